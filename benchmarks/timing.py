@@ -1,0 +1,54 @@
+"""Times our code beside its peers', and prints the ratios as a Markdown table."""
+
+import time
+from collections.abc import Callable, Iterable, Mapping
+from typing import NamedTuple
+
+Job = Callable[[], object]
+
+
+class Result(NamedTuple):
+    """One workload. `target` is the ratio that we aim for: the time of the fastest peer over ours."""
+
+    workload: str
+    ours: float
+    peers: dict[str, float]
+    target: float | None = None
+
+
+def seconds(job: Job) -> float:
+    start = time.perf_counter()
+    job()
+    return time.perf_counter() - start
+
+
+def race(workload: str, ours: Job, peers: Mapping[str, Job], target: float | None = None, budget: float = 1) -> Result:
+    """The best time of each job. They take turns, so a busy moment hits them alike, for `budget` seconds each.
+
+    Ours runs once beforehand, since loading its compiled code is measured separately, as start-up.
+    """
+    ours()
+    jobs = [ours, *peers.values()]
+    times: list[list[float]] = [[] for _ in jobs]
+    for _ in range(200):
+        for job, taken in zip(jobs, times, strict=True):
+            if sum(taken) < budget:
+                taken.append(seconds(job))
+    best = [min(taken) for taken in times]
+    return Result(workload, best[0], dict(zip(peers, best[1:], strict=True)), target)
+
+
+def duration(value: float) -> str:
+    scale, unit = (1, "s") if value >= 0.9995 else (1e3, "ms") if value >= 0.9995e-3 else (1e6, "µs")
+    return f"{value * scale:.3g} {unit}"
+
+
+def print_table(results: Iterable[Result]) -> None:
+    print("| Workload | Ours | Peers | Ratio | Target |\n| --- | --: | --- | --: | --: |")
+    for workload, ours, peers, target in results:
+        ratio = min(peers.values()) / ours if peers else None
+        others = ", ".join(f"{name} {duration(value)}" for name, value in peers.items())
+        verdict = "" if ratio is None or target is None else f"{target:.2g}" + (" **missed**" if ratio < target else "")
+        print(
+            f"| {workload} | {duration(ours)} | {others} | {f'{ratio:.2f}' if ratio else ''} | {verdict} |", flush=True
+        )
