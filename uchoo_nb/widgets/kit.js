@@ -1,0 +1,189 @@
+// What every widget is made of: elements, numbers as text, axes and handles. Nothing here knows a metric.
+
+function fill(node, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (name.startsWith("on")) node.addEventListener(name.slice(2), value);
+    else if (value !== undefined && value !== false) node.setAttribute(name, value);
+  }
+  node.append(...children.flat().filter((child) => child || child === 0)); // a string stays text
+  return node;
+}
+
+export const html = (tag, attributes = {}, ...children) => fill(document.createElement(tag), attributes, children);
+export const svg = (tag, attributes = {}, ...children) =>
+  fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+export const set = (node, attributes) => fill(node, attributes, []);
+export const button = (label, onclick, attributes) => html("button", { type: "button", onclick, ...attributes }, label);
+export const swatch = (colour) => html("i", { class: "u-swatch", style: `background:${colour}` });
+
+/** A share as a percentage, with enough digits that only 0 reads as 0 and only 1 as 100. */
+export function percent(share) {
+  if (share === null) return "–";
+  const margin = 100 * Math.min(share, 1 - share);
+  const digits = margin > 0 && margin < 0.05 ? Math.min(6, Math.ceil(-Math.log10(margin))) : 1;
+  return `${(100 * share).toFixed(digits)}%`;
+}
+
+const LARGE = new Intl.NumberFormat("en", { maximumFractionDigits: 2 });
+const SMALL = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
+export const amount = (weight) => (weight < 1 ? SMALL : LARGE).format(weight);
+export const plain = (value) => String(Number(value.toPrecision(12)));
+export const wholePercent = (share) => `${plain(100 * share)}%`;
+
+/** The position of the stop that is nearest to `value`. */
+export function nearest(stops, value) {
+  let best = 0;
+  stops.forEach((stop, i) => {
+    if (Math.abs(stop - value) < Math.abs(stops[best] - value)) best = i;
+  });
+  return best;
+}
+
+export function choose(model, trait, value) {
+  model.set(trait, value);
+  model.save_changes();
+}
+
+/** A figure with its name, and a bar for its share. `show` updates both. */
+export function tile(name, label, { colour = "currentColor", hint } = {}) {
+  const title = html("span", { class: "u-muted" }, label);
+  const value = html("b", { "data-value": name });
+  const bar = html("i", { style: `background:${colour}` });
+  const node = html("div", { class: "u-tile" }, title, value, html("span", { class: "u-meter" }, bar), html("small", {}, hint));
+  const show = (share, text = percent(share)) => {
+    value.textContent = text;
+    bar.style.transform = `scaleX(${share ?? 0})`;
+  };
+  return { node, title, show };
+}
+
+/** An axis from `low` to `high`. A `root` axis gives small values more room. */
+function axis({ low = 0, high = 1, root = false }, start, end) {
+  const power = root ? 2 : 1;
+  const place = (value) => start + (end - start) * ((value - low) / (high - low)) ** (1 / power);
+  place.invert = (pixel) => low + (high - low) * Math.max(0, (pixel - start) / (end - start)) ** power;
+  return Object.assign(place, { start, end });
+}
+
+/** Axes that fill the width of `host`. Ticks that would collide are left out. */
+export function plot(host, { height, x: across, y: up, left = 40, right = 12, top = 10 }) {
+  const width = host.clientWidth;
+  const bottom = height - (across.label ? 36 : 20);
+  const x = axis(across, left, width - right);
+  const y = axis(up, bottom, top);
+  const node = svg("svg", { class: "u-plot", width, height });
+  let taken = -Infinity;
+  for (const tick of across.ticks) {
+    const text = (across.format ?? plain)(tick);
+    const half = 3.9 * text.length;
+    const middle = Math.max(half, Math.min(width - half, x(tick)));
+    if (middle - half < taken + 8) continue;
+    taken = middle + half;
+    node.append(svg("path", { class: "u-axis", d: `M${x(tick)} ${bottom}v4` }));
+    node.append(svg("text", { x: middle, y: bottom + 16, "text-anchor": "middle" }, text));
+  }
+  for (const tick of up.ticks ?? []) {
+    node.append(svg("path", { class: "u-grid", d: `M${x.start} ${y(tick)}H${x.end}` }));
+    node.append(svg("text", { x: left - 6, y: y(tick) + 4, "text-anchor": "end" }, wholePercent(tick)));
+  }
+  node.append(svg("path", { class: "u-axis", d: `M${x.start} ${bottom}H${x.end}` }));
+  node.append(svg("text", { x: (x.start + x.end) / 2, y: height - 3, "text-anchor": "middle" }, across.label));
+  host.append(node);
+
+  const add = (tag, attributes, ...children) => node.appendChild(svg(tag, attributes, ...children));
+  const line = (xs, ys) =>
+    xs
+      .map((value, i) => [value, ys[i]])
+      .filter((point) => !point.includes(null))
+      .map(([a, b], i) => `${i ? "L" : "M"}${x(a).toFixed(1)} ${y(b).toFixed(1)}`)
+      .join("");
+  const dot = (colour) => {
+    const mark = add("circle", { class: "u-dot", r: 5, style: `fill:${colour}` });
+    return (a, b) => set(mark, a === null || b === null ? { r: 0 } : { r: 5, cx: x(a), cy: y(b) });
+  };
+  return { node, x, y, add, line, dot };
+}
+
+export const SHARE = { ticks: [0, 0.5, 1], format: wholePercent };
+
+/**
+ * Makes a whole plot a slider over `stops`, for pointer and keyboard, with a handle above it.
+ * Returns the function that moves the handle to a stop.
+ */
+export function slider({ node, x, y, add }, { name, label, stops, pick }) {
+  const pill = svg("rect", { y: 1, height: 22, rx: 11 });
+  const text = svg("text", { y: 16.5, "text-anchor": "middle", "data-value": name });
+  const arrows = svg("path");
+  const rule = add("path", { class: "u-rule" });
+  const handle = add("g", { class: "u-handle" }, pill, arrows, text);
+  const width = Number(node.getAttribute("width"));
+  let current = 0;
+
+  const follow = (event) => pick(nearest(stops, x.invert(event.clientX - node.getBoundingClientRect().left)));
+  const leap = Math.ceil(stops.length / 10);
+  const steps = { ArrowRight: 1, ArrowUp: 1, ArrowLeft: -1, ArrowDown: -1, PageUp: leap, PageDown: -leap };
+  set(node, {
+    role: "slider",
+    tabindex: 0,
+    "aria-label": label,
+    "aria-valuemin": stops[0],
+    "aria-valuemax": stops.at(-1),
+    onpointerdown(event) {
+      if (event.button) return;
+      node.setPointerCapture(event.pointerId);
+      follow(event);
+    },
+    onpointermove: (event) => node.hasPointerCapture(event.pointerId) && follow(event),
+    onkeydown(event) {
+      const step = { ...steps, Home: -Infinity, End: Infinity }[event.key];
+      if (!step) return;
+      event.preventDefault();
+      pick(Math.max(0, Math.min(stops.length - 1, current + step)));
+    },
+  });
+  return (stop, caption) => {
+    current = stop;
+    const at = x(stops[stop]);
+    const half = 21 + 3.8 * caption.length;
+    const middle = Math.max(half + 2, Math.min(width - half - 2, at));
+    text.textContent = caption;
+    set(handle, { transform: `translate(${middle})` });
+    set(pill, { x: -half, width: 2 * half });
+    set(arrows, { d: `M${12 - half} 8l-4 4 4 4M${half - 12} 8l4 4-4 4` });
+    set(rule, { d: `M${at} 20V${y.start}` });
+    set(node, { "aria-valuenow": stops[stop], "aria-valuetext": caption });
+  };
+}
+
+/**
+ * An anywidget. `draw(root, model, kept)` builds the picture from the model's tables and returns the function that
+ * updates it when one of `traits` changes. It is built anew when the tables or the width change; `kept` outlives that.
+ */
+export function widget(traits, draw, { fluid = false } = {}) {
+  const render = ({ model, el }) => {
+    const root = html("div", { class: "uchoo", "data-lm-suppress-shortcuts": "true" });
+    el.classList.add("uchoo-host");
+    el.append(root);
+    const kept = {};
+    let width = 0;
+    let update = () => {};
+    const rebuild = () => {
+      width = root.clientWidth;
+      if (!width) return; // hidden for now
+      root.replaceChildren();
+      update = draw(root, model, kept);
+      update();
+    };
+    const resized = () => root.clientWidth && root.clientWidth !== width && !(fluid && width) && rebuild();
+    const observer = new ResizeObserver(() => requestAnimationFrame(resized));
+    const listeners = [["_tables", rebuild], ...traits.map((trait) => [trait, () => update()])];
+    for (const [trait, listener] of listeners) model.on(`change:${trait}`, listener);
+    observer.observe(root);
+    rebuild();
+    return () => {
+      observer.disconnect();
+      for (const [trait, listener] of listeners) model.off(`change:${trait}`, listener);
+    };
+  };
+  return { render };
+}

@@ -1,0 +1,100 @@
+// Draws the boxes that `uchoo_nb.plots.layout` made. Each box is followed by those of its subtree.
+import { html, svg, swatch } from "./kit.js";
+
+export function legend({ classes }) {
+  const entries = classes.length > 28 ? [] : classes; // beyond that the colours repeat
+  return html("div", { class: "u-legend" }, entries.map(({ name, colour }) => html("span", {}, swatch(colour), name)));
+}
+
+/** The top of each box that is on show. The rows under a `folded` box close up. */
+function tops({ boxes, sizes }, folded) {
+  const top = new Map();
+  const spans = new Map();
+  let rows = 0;
+  boxes.forEach(({ above, kind }, i) => {
+    if (above >= 0 && (!top.has(above) || folded.has(above))) return;
+    top.set(i, kind === "test" && !folded.has(i) ? NaN : sizes.margin + sizes.row * rows++);
+  });
+  for (const i of [...top.keys()].reverse()) {
+    if (spans.has(i)) top.set(i, (spans.get(i).first + spans.get(i).last) / 2);
+    spans.set(boxes[i].above, { last: top.get(i), ...spans.get(boxes[i].above), first: top.get(i) });
+  }
+  return { top, height: sizes.row * (rows - 1) + sizes.height + 2 * sizes.margin };
+}
+
+function card(box, { sizes, classes }, y) {
+  let x = sizes.pad;
+  const bar = box.shares.map(([k, share]) => {
+    const width = share * (box.width - 2 * sizes.pad);
+    x += width;
+    return svg("rect", { x: x - width, y: sizes.barY, width, height: sizes.barHeight, fill: classes[k].colour });
+  });
+  const tint = box.kind === "leaf" ? `--class:${classes[box.answer].colour}` : undefined;
+  return svg(
+    "g",
+    { class: `u-box u-${box.kind}`, transform: `translate(${box.x} ${y})`, style: tint, "data-node": box.node },
+    svg("rect", { class: "u-card", width: box.width, height: sizes.height, rx: 6 }),
+    svg("text", { class: "u-title", x: sizes.pad, y: sizes.titleY }, box.title),
+    svg("text", { x: sizes.pad, y: sizes.detailY }, box.detail),
+    bar,
+  );
+}
+
+function branch(box, parent, { height, bend }, from, to) {
+  const [x, start, end] = [parent.x + parent.width, from + height / 2, to + height / 2];
+  const d = `M${x} ${start}C${x + 0.6 * bend} ${start} ${x + 0.1 * bend} ${end} ${x + bend} ${end}H${box.x}`;
+  const baselines = [end - box.edge / 2 - 4, end + box.edge / 2 + 11];
+  return svg(
+    "g",
+    { class: "u-branch" },
+    svg("path", { d, "stroke-width": box.edge }),
+    box.label.map((line, k) => svg("text", { x: x + bend, y: baselines[k] }, line)),
+  );
+}
+
+/** The tree in full, from left to right. `parts` maps each box on show to its card and its branch. */
+export function cards(picture, folded = new Set()) {
+  const { boxes, sizes } = picture;
+  const { top, height } = tops(picture, folded);
+  const [branches, fronts, parts] = [svg("g"), svg("g"), new Map()];
+  let width = 0;
+  for (const [i, y] of top) {
+    const box = boxes[i];
+    const edge = i ? branches.appendChild(branch(box, boxes[box.above], sizes, top.get(box.above), y)) : svg("g");
+    parts.set(i, [fronts.appendChild(card(box, picture, y)), edge]);
+    width = Math.max(width, box.x + box.width + sizes.margin);
+  }
+  const node = svg("svg", { class: "u-tree" }, branches, fronts);
+  const scale = (factor, spare = 0) => {
+    node.setAttribute("viewBox", `0 0 ${width + spare} ${height}`);
+    node.setAttribute("width", (width + spare) * factor);
+    node.setAttribute("height", height * factor);
+  };
+  return { node, parts, width, height, scale };
+}
+
+/** A tree too large for its words, from the top down: each leaf is a dot whose area grows with its weight. */
+export function outline(picture, width, height) {
+  const { boxes, classes, sizes } = picture;
+  const { top, height: span } = tops(picture, new Set());
+  const deepest = Math.max(1, ...boxes.map(({ depth }) => depth));
+  const place = (i) => [
+    (14 + ((width - 28) * (top.get(i) + sizes.height / 2)) / span).toFixed(1),
+    12 + Math.round(((height - 30) * boxes[i].depth) / deepest),
+  ];
+  const least = Math.max(1.6, Math.min(3.5, (0.4 * width * sizes.row) / span));
+  const [branches, dots, parts] = [svg("g", { class: "u-branch" }), svg("g"), new Map()];
+  boxes.forEach((box, i) => {
+    const [[x0, y0], [x, y]] = [place(Math.max(0, box.above)), place(i)];
+    const d = `M${x0} ${y0}C${x0} ${(y0 + y) / 2} ${x} ${(y0 + y) / 2} ${x} ${y}`;
+    parts.set(i, [branches.appendChild(svg("path", { d, "stroke-width": Math.max(0.8, 0.7 * box.edge) }))]);
+    if (box.kind === "test") return;
+    const r = Math.max(least, 17 * Math.sqrt(box.weight / boxes[0].weight));
+    const words = svg("title", {}, `${rule(picture, box).join(" and ")}\n${box.title}: ${box.detail}`);
+    const look = { class: "u-leaf", cx: x, cy: y, r, style: `--class:${classes[box.answer].colour}`, "data-node": box.node };
+    parts.get(i).push(dots.appendChild(svg("circle", look, words)));
+  });
+  return { node: svg("svg", { class: "u-outline", width, height }, branches, dots), parts };
+}
+
+export const rule = ({ conditions }, box) => (box.rule.length ? box.rule.map((k) => conditions[k]) : ["always"]);
