@@ -4,9 +4,11 @@
 
 # %% auto #0
 __all__ = ['Confusion', 'confusion', 'accuracy', 'precision', 'recall', 'f1', 'fbeta', 'brier', 'log_loss', 'RiskCoverage',
-           'risk_coverage', 'ThresholdCurve', 'threshold_curve', 'roc_auc', 'average_precision', 'best_threshold']
+           'risk_coverage', 'ThresholdCurve', 'threshold_curve', 'roc_auc', 'average_precision', 'best_threshold',
+           'Certificate', 'certify']
 
-# %% ../../nbs/03_metrics/00_metrics.ipynb #20b84382
+# %% ../../nbs/03_metrics/00_metrics.ipynb #cf09baae
+from .certificates import Certificate, certify
 from .matrix import Confusion, confusion
 from .probabilities import brier, log_loss
 from .scores import accuracy, f1, fbeta, precision, recall
@@ -16,5 +18,5 @@ from .thresholds import ThresholdCurve, average_precision, best_threshold, roc_a
 # %% ../../nbs/03_metrics/00_metrics.ipynb #a76bdda6
 _all_ = [Confusion, confusion, accuracy, precision, recall, f1, fbeta, brier, log_loss, RiskCoverage, risk_coverage]
 
-# %% ../../nbs/03_metrics/00_metrics.ipynb #fcc97840
-_all_ = [ThresholdCurve, threshold_curve, roc_auc, average_precision, best_threshold]
+# %% ../../nbs/03_metrics/00_metrics.ipynb #2c1619dc
+_all_ = [ThresholdCurve, threshold_curve, roc_auc, average_precision, best_threshold, Certificate, certify]

@@ -73,7 +73,7 @@ def _negative_class(classes: list[Any], positive: Any) -> Any:
         return type(positive)(not positive)
     return others[0] if len(others) == 1 else f"not {positive}"
 
-# %% ../../nbs/03_metrics/05_thresholds.ipynb #2eef9659
+# %% ../../nbs/03_metrics/05_thresholds.ipynb #9182f295
 @dataclass(frozen=True, eq=False, repr=False)
 class ThresholdCurve:
     "The true and false positives at each distinct score, from the highest down."
@@ -82,8 +82,9 @@ class ThresholdCurve:
     tp: Floats
     fp: Floats
     pos_label: Any
-    neg_label: Any
+    classes: list[Any]  # all that were seen
 
+    neg_label = property(lambda self: _negative_class(self.classes, self.pos_label), doc="The name of the rest.")
     positives = property(lambda self: float(self.tp[-1:].sum()), doc="The weight of the positive class.")
     negatives = property(lambda self: float(self.fp[-1:].sum()), doc="The weight of all other classes.")
     roc_auc = property(lambda self: _roc_area(self.tp, self.fp), doc="The area under the ROC curve.")
@@ -113,7 +114,7 @@ class ThresholdCurve:
         areas = f"ROC area {self.roc_auc:.4g}, average precision {self.average_precision:.4g}"
         return f"ThresholdCurve for {self.pos_label!r}: {len(self.threshold):,} thresholds, {areas}"
 
-# %% ../../nbs/03_metrics/05_thresholds.ipynb #b3158f91
+# %% ../../nbs/03_metrics/05_thresholds.ipynb #49e2875e
 def threshold_curve(
     y_true: Any,  # labels, or a frame of class shares
     y_score: Any,  # higher where `pos_label` is likelier
@@ -127,7 +128,7 @@ def threshold_curve(
     positive = positive_class(merged_classes(truth.classes), pos_label)
     marked = truth.codes == (truth.classes.index(positive) if positive in truth.classes else -1)
     totals = running_totals(scores, marked, truth.weights)
-    return ThresholdCurve(*totals, positive, _negative_class(truth.classes, positive))
+    return ThresholdCurve(*totals, positive, truth.classes)
 
 # %% ../../nbs/03_metrics/05_thresholds.ipynb #0374ec0c
 def roc_auc(y_true: Any, y_score: Any, *, pos_label: Any = None, sample_weight: Any = None) -> float:
