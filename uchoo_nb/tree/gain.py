@@ -21,12 +21,12 @@ from .lists import MISSING, Column, weight_at
 __all__ = ['OFFER', 'xlogx_table', 'xlogx', 'Tally', 'count_known', 'next_value', 'add_value', 'refresh', 'offer_cut', 'Outcomes',
            'tabulate', 'offer_branches']
 
-# %% ../../nbs/04_tree/05_gain.ipynb #3cec276b
+# %% ../../nbs/04_tree/05_gain.ipynb #abfd0ac9
 @cache
 def xlogx_table(power: int) -> Floats:
     "x log x for the whole numbers below 2 ** power."
     whole = np.arange(2.0**power)
-    return whole * np.log2(np.maximum(whole, 1))
+    return np.asarray(whole * np.log2(np.maximum(whole, 1)))
 
 
 @inline

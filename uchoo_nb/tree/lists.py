@@ -17,16 +17,17 @@ from .progress import each
 from .routing import Cells, spread_at, value_at
 
 # %% auto #0
-__all__ = ['ITEM', 'MISSING', 'make_items', 'Lists', 'Column', 'column_at', 'weight_at', 'common_value', 'list_entries',
-           'presort', 'with_room']
+__all__ = ['ITEM', 'MISSING', 'make_items', 'class_weights', 'Lists', 'Column', 'column_at', 'weight_at', 'common_value',
+           'list_entries', 'presort', 'with_room']
 
-# %% ../../nbs/04_tree/04_lists.ipynb #824c7a1e
+# %% ../../nbs/04_tree/04_lists.ipynb #0e21df26
 ITEM = np.dtype([("event", np.uint32), ("label", np.uint32), ("weight", np.float64)])
 
 
 def make_items(labels: Masses, weights: Floats) -> Records:
     "One item for each class that each event has weight in."
-    event, label = np.arange(len(weights)), labels.values[:, 0]
+    event: Longs = np.arange(len(weights))
+    label = labels.values[:, 0]
     if labels.spread.size:
         cell = labels.spread[:, 0]
         size = np.append(np.diff(labels.start), 1)[cell]
@@ -36,10 +37,15 @@ def make_items(labels: Masses, weights: Floats) -> Records:
         label[shared] = labels.point[place[shared]]
         weights[shared] *= labels.mass[place[shared]]
     if not weights.all():
-        event, label, weights = (column[weights > 0] for column in (event, label, weights))
+        event, label, weights = event[weights > 0], label[weights > 0], weights[weights > 0]
     items = np.empty(len(event), ITEM)
     items["event"], items["label"], items["weight"] = event, label, weights
     return items
+
+
+def class_weights(items: Records, classes: int) -> Floats:
+    "The weight of each class."
+    return np.asarray(np.bincount(items["label"], items["weight"], classes), np.float64)
 
 # %% ../../nbs/04_tree/04_lists.ipynb #693baee5
 MISSING = np.inf
@@ -67,7 +73,7 @@ class Column(NamedTuple):
     mass: Floats  # empty if every mass is 1
     common: float  # NaN if every item has an entry
 
-# %% ../../nbs/04_tree/04_lists.ipynb #89fac606
+# %% ../../nbs/04_tree/04_lists.ipynb #ff6da474
 @inline
 def column_at(lists: Lists, level: int, attribute: int) -> Column:
     "A view of one list of the node at `level` of the stack."
@@ -79,7 +85,7 @@ def column_at(lists: Lists, level: int, attribute: int) -> Column:
 
 
 @inline
-def weight_at(column: Column, entry: int) -> float:
+def weight_at(column: Column, entry: int | np.uint64) -> float:
     "The weight that stands behind an entry."
     weight = float(column.items[column.item[entry]]["weight"])
     return weight * float(column.mass[entry]) if len(column.mass) else weight
@@ -149,13 +155,14 @@ def presort(cells: Cells, attributes: int, items: Records, n_jobs: int | None = 
     each(lambda part: _sort(cells, lists, part), parts, n_jobs)
     return lists
 
-# %% ../../nbs/04_tree/04_lists.ipynb #8066be8b
+# %% ../../nbs/04_tree/04_lists.ipynb #a3bb3348
 def with_room(lists: Lists, depth: int) -> Lists:
     "A copy of the lowest `depth` levels of the stack, in which every list has room to more than double."
     start, stop = lists.bounds[0], lists.bounds[depth]
     room = (stop - start) * 3
     base = np.append(np.cumsum(room[:-1]) - room[:-1], 0)
     total = int(room[:-1].sum())
+    entries: tuple[Records, Floats, Floats]
     entries = np.empty(total, np.uint32), np.empty(total), np.empty(total if len(lists.mass) else 0)
     moved = Lists(
         np.empty(room[-1], ITEM), *entries, lists.common, lists.spread, lists.bounds - start + base, base + room

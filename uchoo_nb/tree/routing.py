@@ -17,7 +17,7 @@ from .nodes import Records
 # %% auto #0
 __all__ = ['Cells', 'flatten', 'value_at', 'spread_at', 'branch_of', 'first_share', 'surviving', 'divide_cell']
 
-# %% ../../nbs/04_tree/03_routing.ipynb #e2a08595
+# %% ../../nbs/04_tree/03_routing.ipynb #37c60ff8
 class Cells(NamedTuple):
     "`Masses` in the one form that kernels are compiled for."
 
@@ -32,16 +32,18 @@ class Cells(NamedTuple):
 
 
 def _flat(array: NDArray[Any], dtype: type, order: Any = "C") -> NDArray[Any]:
-    flat = np.asarray(array, dtype).ravel(order)
+    flat: NDArray[Any] = np.asarray(array, dtype).ravel(order)
     flat.setflags(write=False)
     return flat
 
 
 def flatten(masses: Masses) -> Cells:
     values, spread, start, point, mass = masses
-    order, steps = ("F", (1, len(values))) if values.flags.f_contiguous else ("C", (values.shape[1], 1))
+    order, down, across = ("F", 1, len(values)) if values.flags.f_contiguous else ("C", values.shape[1], 1)
     distributions = _flat(start, np.int64), _flat(point, np.float64), _flat(mass, np.float64)
-    return Cells(_flat(values, np.float64, order), *steps, _flat(spread, np.int32), spread.shape[1], *distributions)
+    return Cells(
+        _flat(values, np.float64, order), down, across, _flat(spread, np.int32), spread.shape[1], *distributions
+    )
 
 # %% ../../nbs/04_tree/03_routing.ipynb #5978dd08
 @inline

@@ -22,7 +22,7 @@ from .progress import report, thread_count
 # %% auto #0
 __all__ = ['SLICE', 'WORTH_GIVING', 'make_work', 'step', 'Task', 'give_away', 'graft', 'Crew', 'run']
 
-# %% ../../nbs/04_tree/10_work.ipynb #e960da38
+# %% ../../nbs/04_tree/10_work.ipynb #246ba7d5
 def make_work(lists: Lists, counts: Floats, kinds: Records, settings: Settings, depth: int = 0) -> Work:
     "The work of growing the one node in `lists`, which has the class weights `counts`."
     *entries, items = (lists.bounds[1] - lists.bounds[0]).tolist()
@@ -32,12 +32,13 @@ def make_work(lists: Lists, counts: Floats, kinds: Records, settings: Settings, 
     nodes, all_counts = np.zeros(room, NODE), np.zeros((room, classes))
     frames[0], nodes["weight"][0], all_counts[0] = (0, depth, UNTESTED, weight), weight, counts
     table = xlogx_table(12 if weight < 2**12 else 16 if weight < 2**16 else 20 if weight < 2**20 else 22)
-    tally = Tally(np.empty(classes, np.uint32), counts, *np.empty((4, classes)), table)
-    outcomes = Outcomes(*np.empty((3, widest)), np.empty((widest, classes)))
+    known, unlisted, left, term = np.empty((4, classes))
+    tally = Tally(np.empty(classes, np.uint32), counts, known, unlisted, left, term, table)
+    outcomes = Outcomes(np.empty(widest), np.empty(widest), np.empty(widest), np.empty((widest, classes)))
     scratch = np.zeros(len(kinds), OFFER), tally, outcomes, make_division(items, max(entries), classes)
     return Work(lists, frames, nodes, np.empty(room, ROUTE), all_counts, used, kinds, settings, *scratch)
 
-# %% ../../nbs/04_tree/10_work.ipynb #b643a829
+# %% ../../nbs/04_tree/10_work.ipynb #59a82b44
 def _longer(array: Records, length: int) -> Records:
     longer = np.zeros((length, *array.shape[1:]), array.dtype)
     longer[: len(array)] = array
@@ -52,7 +53,7 @@ def step(work: Work, budget: int) -> Work:
         return work._replace(lists=with_room(work.lists, levels))
     if status == TREE_FULL:
         room, height = max(len(work.nodes), 2 * (max(nodes, routes) + len(work.outcomes.outcome))), len(work.frames) + 8
-        tree = (_longer(array, room) for array in (work.nodes, work.routes, work.counts))
+        tree = _longer(work.nodes, room), _longer(work.routes, room), _longer(work.counts, room)
         lists = work.lists._replace(bounds=_longer(work.lists.bounds, height))
         return Work(lists, _longer(work.frames, height), *tree, *work[5:])
     return work
