@@ -117,7 +117,7 @@ class _Any(Spread):
 
 ANY: Spread = _Any(Kind.ANY)
 
-# %% ../../nbs/01_data/01_cells.ipynb #c7662e9f
+# %% ../../nbs/01_data/01_cells.ipynb #dc37d439
 def _spread(kind: Kind, bounds: list[Any], points: int) -> Spread:
     families = families_of(bounds)
     if families not in ({"number"}, {"date"}):
@@ -125,8 +125,9 @@ def _spread(kind: Kind, bounds: list[Any], points: int) -> Spread:
     numbers = [to_number(bound) for bound in bounds]
     if not all(map(math.isfinite, numbers)):
         raise ValueError(f"{kind.name.lower()}() takes no infinite or missing value; above() and below() are open")
-    if not isinstance(points, Integral) or not 1 <= points <= MAX_POINTS:
-        raise ValueError(f"points must be a whole number from 1 to the limit of {MAX_POINTS:,}, not {points!r}")
+    least = 1 if kind == Kind.ABOUT else 2
+    if not isinstance(points, Integral) or not least <= points <= MAX_POINTS:
+        raise ValueError(f"points must be a whole number from {least} to the limit of {MAX_POINTS:,}, not {points!r}")
     return Spread(kind, numbers[0], numbers[1] if numbers[1:] else 0.0, int(points), families == {"date"})
 
 # %% ../../nbs/01_data/01_cells.ipynb #9723f8e8
@@ -147,7 +148,7 @@ def below(bound: Any, points: int = POINTS) -> Spread:
     "Evenly spread from the attribute's least value to just under `bound`."
     return _spread(Kind.BELOW, [bound], points)
 
-# %% ../../nbs/01_data/01_cells.ipynb #abb10be6
+# %% ../../nbs/01_data/01_cells.ipynb #76ffc05d
 def about(mean: Any, deviation: Any, points: int = POINTS) -> Spread:
     "Normally distributed around `mean`, with that standard `deviation`."
     cell = _spread(Kind.ABOUT, [mean], points)
@@ -156,7 +157,7 @@ def about(mean: Any, deviation: Any, points: int = POINTS) -> Spread:
     width = to_number(deviation) if family(deviation) == "number" else math.nan
     if not (width >= 0 and math.isfinite(abs(cell.first) + 4 * width)):
         raise ValueError(f"a standard deviation is a finite number, and not negative: {deviation!r} is not")
-    return Spread(Kind.ABOUT, cell.first, width, cell.points, cell.is_date)
+    return Spread(Kind.ABOUT, cell.first, round(width, 6) if cell.is_date else width, cell.points, cell.is_date)
 
 # %% ../../nbs/01_data/01_cells.ipynb #d61fb700
 class CellError(ValueError):

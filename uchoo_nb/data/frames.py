@@ -171,10 +171,12 @@ def read_share_block(name: str, outcomes: Sequence[Any], arrays: dict[str, Any])
     )
     return trim(Column(Attribute(name, tuple(outcomes)), np.full(size, np.nan), spread, pool, len(outcomes)))
 
-# %% ../../nbs/01_data/06_frames.ipynb #0c5716e9
+# %% ../../nbs/01_data/06_frames.ipynb #95f162d2
 def declare(column: Column, attribute: Attribute) -> Column:
     "The column with the type of `attribute`, and with its outcomes or range as declared ones."
     if attribute.outcomes is None:
+        if attribute.low > attribute.high or np.isinf([attribute.low, attribute.high]).any():
+            raise ValueError(f"the declared range of {attribute.name!r} is infinite or runs backwards")
         return as_numeric(column, attribute.is_date)._replace(attribute=attribute)
     if len(attribute.positions) < len(attribute.outcomes):
         raise ValueError(f"the declared outcomes of {attribute.name!r} repeat one another")
