@@ -93,7 +93,7 @@ def _numeric_schema(values: Floats, names: Sequence[str], mask: Any) -> tuple[At
         low, high = (pick.reduce(values, where=mask[:, None], initial=np.nan).tolist() for pick in (np.fmin, np.fmax))
     return tuple(Attribute(name, None, a, b) for name, a, b in zip(names, low, high, strict=True))
 
-# %% ../../nbs/01_data/12_encoding.ipynb #10e68952
+# %% ../../nbs/01_data/12_encoding.ipynb #aba3ed95
 def _read_y(y: Any, size: int, categorical: Any) -> Column:
     if is_frame(y) and y.shape[1] > 1:
         arrays = {name: vector(array, "y", size) for name, array in frame_arrays(y).items()}
@@ -106,6 +106,8 @@ def _read_y(y: Any, size: int, categorical: Any) -> Column:
         message = "A column-vector y was passed when a 1d array was expected. It is taken as a column of labels."
         warnings.warn(message, DataConversionWarning, stacklevel=5)
         name, y = next(iter(frame_arrays(y).items())) if is_frame(y) else (None, _matrix(y)[:, 0])
+    elif len(y.shape) == 2:
+        raise ValueError(f"y has the shape {y.shape}. Give one label a row, or shares as a frame with a column a class")
     name = name if isinstance(name, str) and name else "class"
     is_categorical = isinstance(categorical, list | tuple | set) and name in categorical
     return check_class(read_column(name, vector(y, "y", size), symbolic=True), is_categorical or categorical is name)
@@ -216,7 +218,7 @@ def _matched_arrays(X: Any, schema: Sequence[Attribute], named: bool) -> tuple[l
         )
     return [arrays[name] for name in names], False
 
-# %% ../../nbs/01_data/12_encoding.ipynb #5ec3f61b
+# %% ../../nbs/01_data/12_encoding.ipynb #f4efacd2
 def _look_up(array: Any, attribute: Attribute) -> list[float]:
     if not isinstance(array, pd.Categorical):
         cells = python_values(array)
@@ -233,6 +235,8 @@ def _look_up(array: Any, attribute: Attribute) -> list[float]:
 
 
 def _query_column(array: Any, attribute: Attribute) -> Column:
+    if attribute.outcomes == ():  # it never had a value, so no node tests it
+        return Column(attribute, np.full(len(array.values if isinstance(array, Column) else array), np.nan))
     if not isinstance(array, Column) and len(array) <= 10 and array.dtype.kind not in "Mm":
         try:
             return Column(attribute, np.array(_look_up(array, attribute), np.float64))
