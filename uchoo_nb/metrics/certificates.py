@@ -33,14 +33,14 @@ def faultless_rows(max_error: float, risk: float) -> int:
     "The fewest rows that can pass one test."
     return ceil(log(risk) / log1p(-max_error))
 
-# %% ../../nbs/03_metrics/08_certificates.ipynb #c6fa4b2c
+# %% ../../nbs/03_metrics/08_certificates.ipynb #a9344bcc
 STARTS = np.array([0.1, 0.3, 0.5, 0.75])
 
 
 def _starts(answered: Floats, max_error: float, risk: float) -> Longs:
     "The threshold at which each run of tests begins."
     rows = np.maximum(STARTS * answered[-1], faultless_rows(max_error, risk / len(STARTS)))
-    return np.searchsorted(answered[:-1], rows)
+    return np.asarray(np.searchsorted(answered[:-1], rows))
 
 # %% ../../nbs/03_metrics/08_certificates.ipynb #bae1c174
 def _last_passed(answered: Floats, wrong: Floats, max_error: float, risk: float) -> int:
