@@ -44,12 +44,12 @@ def _count_pairs(truth: Truth, answers: Codes, distinct_answers: int) -> NDArray
         counts += np.bincount(pairs, None if truth.weights is None else truth.weights[block], counts.size)
     return counts.reshape(distinct_answers + 1, width)
 
-# %% ../../nbs/03_metrics/02_matrix.ipynb #3abe90dd
+# %% ../../nbs/03_metrics/02_matrix.ipynb #176a915f
 def ratio(part: Any, whole: Any, zero_division: float = np.nan) -> Any:
     "`part / whole`, and `zero_division` where `whole` is 0."
-    if np.ndim(whole) == 0:
+    if not (shape := np.broadcast(part, whole).shape):
         return float(part / whole if whole else zero_division)
-    return np.divide(part, whole, out=np.full(whole.shape, float(zero_division)), where=whole != 0)
+    return np.divide(part, whole, out=np.full(shape, float(zero_division)), where=whole != 0)
 
 # %% ../../nbs/03_metrics/02_matrix.ipynb #ddc40c6b
 def f_score(tp: Any, called: Any, actual: Any, beta: float, zero_division: float = np.nan) -> Any:
