@@ -29,7 +29,7 @@ def kernel(function: Function) -> Function:
             compiled.enable_caching()
     return cast(Function, compiled)
 
-# %% ../nbs/00_package/01_compiled.ipynb #da839907
+# %% ../nbs/00_package/01_compiled.ipynb #846709c9
 def inline(function: Function) -> Function:
     "Let kernels call `function`, which must not create arrays."
-    return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
+    return register_jitable(forceinline=True, **_OPTIONS)(function)

@@ -21,8 +21,8 @@ from ..tree.limits import TOLERANCE
 # %% auto #0
 __all__ = ['PAPER', 'C45', 'Parameters', 'UChooClassifier']
 
-# %% ../../nbs/05_model/04_classifier.ipynb #58fdc5bf
-_HARD = {"max_depth": None, "smoothing": 0.0, "softness": 0.0, "group_outcomes": False}
+# %% ../../nbs/05_model/04_classifier.ipynb #88579d56
+_HARD: dict[str, Any] = {"max_depth": None, "smoothing": 0.0, "softness": 0.0, "group_outcomes": False}
 PAPER = _HARD | {
     "purity": 0.9,
     "min_leaf_weight": 1,
