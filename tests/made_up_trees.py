@@ -1,0 +1,108 @@
+"""Random trees with everything that a tree can hold, rows to put through them, and a plain descent."""
+
+import numpy as np
+import pandas as pd
+
+from uchoo_nb import UChooClassifier
+from uchoo_nb.data.masses import Attribute
+from uchoo_nb.model.fitted import Fitted
+from uchoo_nb.tree.nodes import NODE, ROUTE, Tree
+
+SCHEMA = (
+    Attribute('R&D <5"', low=-3.0, high=3.0),
+    Attribute("select", low=-3e-9, high=3e-9),
+    Attribute("when", low=1.6e9, high=1.7e9, is_date=True),
+    Attribute("날씨", ("", "%s {0} :a ?", "007", "a\\", "it's", "x, y and z", "맑음")),
+    Attribute("member", (False, True)),
+    Attribute("$zip$ code", (-1, 7, 10, 2**40)),
+)
+CLASSES = ("<b>yes</b>", "it's", "합격")
+
+
+def made_up_tree(leaves, *, seed=0, soft=True, chain=False, schema=SCHEMA, classes=CLASSES):
+    """A tree of about `leaves` leaves. A chain divides only its last node, by the first attribute."""
+    rng = np.random.default_rng(seed)
+    nodes, routes, size, ends = np.zeros(2 * leaves + 30, NODE), [], 1, 1
+    nodes["attribute"], nodes[0] = -1, (-1, -1, 0, 0, 0, 0, 0, 0, 0, 1, 1000)
+    for index, node in enumerate(nodes):
+        last = index == size - 1
+        if ends >= leaves or not node["weight"] or (not last and (chain or rng.random() < 0.35)):
+            continue
+        node["attribute"] = 0 if chain else rng.integers(len(schema))
+        attribute, arity = schema[node["attribute"]], 2
+        if attribute.is_numeric:
+            span = attribute.high - attribute.low
+            cut = attribute.low + span * (ends / leaves if chain else rng.uniform(0.2, 0.8))
+            node["cut"] = cut = round(cut * 4) / 4 if attribute.is_date else cut
+            below, above = soft * span * rng.choice([0, 0.02, 0.1], 2) / (leaves if chain else 1)
+            node["low"], node["high"] = cut - below, cut + above
+        else:
+            routed = np.sort(rng.permutation(len(attribute.outcomes))[: rng.integers(2, len(attribute.outcomes) + 1)])
+            arity = rng.choice([2, len(routed)])
+            node["route"], node["routes"] = len(routes), len(routed)
+            routes += zip(routed, rng.permutation(len(routed)) % arity, strict=True)
+        shares = np.array([1, leaves - ends]) if chain else rng.integers(1, 5, arity)
+        shares[0] *= arity < 3 or rng.random() < 0.5  # an empty branch
+        children, node["first"], node["arity"] = nodes[size : size + arity], size, arity
+        children["parent"], children["share"] = index, shares / shares.sum()
+        children["weight"] = node["weight"] * children["share"]
+        size, ends = size + arity, ends + arity - 1
+    nodes = nodes[:size]
+    votes = rng.integers(0, 3, (size, len(classes))) + np.eye(len(classes))[rng.integers(len(classes), size=size)]
+    counts = votes / votes.sum(axis=1, keepdims=True) * nodes["weight"][:, None] * (nodes["arity"] == 0)[:, None]
+    for index in range(size - 1, 0, -1):
+        counts[nodes["parent"][index]] += counts[index]
+    answering = counts[np.where(nodes["weight"] > 0, np.arange(size), nodes["parent"])]
+    tree = Tree(nodes, np.array(routes, ROUTE), counts, answering / answering.sum(axis=1, keepdims=True))
+    return Fitted(tree, tuple(schema), np.array(classes))
+
+
+def made_up_model(leaves, **options):
+    model = UChooClassifier()
+    model.fitted_ = made_up_tree(leaves, **options)
+    return model
+
+
+def made_up_rows(fitted, count, *, seed=0, missing=0.1):
+    """A frame with unseen outcomes, and with values on and beside the cuts."""
+    rng, columns, nodes = np.random.default_rng(seed), {}, fitted.tree.nodes
+    for index, attribute in enumerate(fitted.schema):
+        if attribute.is_numeric:
+            own = nodes[nodes["attribute"] == index]
+            cuts = np.concatenate([own["low"], own["cut"], own["high"], [attribute.low]])
+            near = rng.choice(np.concatenate([cuts, np.nextafter(cuts, np.inf)]), count)
+            column = pd.Series(
+                np.where(rng.random(count) < 0.3, near, rng.uniform(attribute.low, attribute.high, count))
+            )
+            if attribute.is_date:
+                column = pd.to_datetime((column * 4).round().astype("int64") * 250, unit="ms")
+        else:
+            unseen = {str: ["unseen"], int: [99], bool: []}[type(attribute.outcomes[0])]
+            column = pd.Series(pd.array([*attribute.outcomes, *unseen])).sample(count, replace=True, random_state=rng)
+        columns[attribute.name] = column.reset_index(drop=True).mask(rng.random(count) < missing)
+    return pd.DataFrame(columns)
+
+
+def plain_ends(fitted, row):
+    """The mass with which `row`, a mapping from names to cells, ends at each node."""
+    tree, ends, stack = fitted.tree, {}, [(0, 1.0)]
+    while stack:
+        index, mass = stack.pop()
+        node, children = tree.nodes[index], tree.children(index)
+        attribute = fitted.schema[node["attribute"]]
+        x = row[attribute.name]
+        if not children or pd.isna(x):
+            shares = [tree.nodes["share"][child] for child in children]
+        elif attribute.is_numeric:
+            x, (low, cut, high) = x.timestamp() if attribute.is_date else x, node[["low", "cut", "high"]].item()
+            first = float(x <= low)
+            if low < x < high:
+                first = 1 - (x - low) / (cut - low) / 2 if x <= cut else (high - x) / (high - cut) / 2
+            shares = [first, 1 - first]
+        else:
+            taken = [branch for outcome, branch in tree.routes_of(index) if attribute.outcomes[outcome] == x]
+            shares = [float(branch in taken) for branch in range(len(children))]
+        stack += [(child, mass * share) for child, share in zip(children, shares, strict=True) if share]
+        if not any(shares):
+            ends[index] = mass
+    return ends

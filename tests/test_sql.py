@@ -1,0 +1,203 @@
+"""The query equals `decide` in real SQLite, DuckDB and PostgreSQL."""
+
+import os
+import sqlite3
+from contextlib import closing
+from functools import partial
+from importlib.util import find_spec
+
+import duckdb
+import numpy as np
+import pandas as pd
+import pytest
+from made_up_trees import made_up_model, made_up_rows, plain_ends
+
+from benchmarks.databases import disagreements, in_duckdb, in_postgres, in_sqlite, postgres_programs, postgres_server
+from uchoo_nb import UChooClassifier, load_dataset
+from uchoo_nb.model.sql_values import number
+
+LEARNERS = [UChooClassifier, UChooClassifier.paper, UChooClassifier.c45]
+
+
+@pytest.fixture(scope="module")
+def postgres():
+    if (programs := postgres_programs()) is None or find_spec("psycopg") is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs PostgreSQL's server and psycopg")
+    with postgres_server(programs) as connection:
+        yield connection
+
+
+@pytest.fixture(params=["sqlite", "duckdb", "postgres"])
+def run(request):
+    if request.param == "postgres":
+        return partial(in_postgres, request.getfixturevalue("postgres"))
+    return in_sqlite if request.param == "sqlite" else in_duckdb
+
+
+def assert_agrees(run, model, X, table="cases", **options):
+    rows = run(X.assign(key=range(len(X))), table, model.to_sql(table, "key", **options))
+    assert disagreements(rows, model.decide(X, **options)) == 0
+    return rows
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"leaf_filter": 0.02},
+        {"leaf_filter": 1},
+        {"min_confidence": 0.5},
+        {"pos_label": "<b>yes</b>", "threshold": 0},
+        {"pos_label": "합격", "threshold": 1},
+        {"pos_label": "it's", "threshold": 0.25, "leaf_filter": 0.01, "min_confidence": 0.3},
+    ],
+    ids=str,
+)
+def test_every_option_with_awkward_names_nulls_and_unseen_outcomes(run, options):
+    for seed in range(2):
+        model = made_up_model(30, seed=seed)
+        assert_agrees(run, model, made_up_rows(model.fitted_, 200, seed=seed), **options)
+
+
+@pytest.mark.parametrize(("leaves", "chain"), [(1, False), (1000, False), (201, True)])
+def test_one_leaf_a_thousand_and_two_hundred_deep(run, leaves, chain):
+    model = made_up_model(leaves, chain=chain)
+    X = made_up_rows(model.fitted_, 150)
+    assert model.n_leaves_ >= leaves and (model.depth_ == 200 or not chain)
+    rows = assert_agrees(run, model, X, leaf_filter=0.001)
+    ends = [plain_ends(model.fitted_, row) for row in X.to_dict("records")]
+    wanted = [sum(mass * model.fitted_.tree.proba[node] for node, mass in row.items()).max() for row in ends]
+    np.testing.assert_allclose([row[2] for row in rows], wanted, atol=1e-12)
+
+
+def test_the_comparison_notices_a_different_answer():
+    model = made_up_model(30)
+    X = made_up_rows(model.fitted_, 100).assign(key=range(100))
+    assert disagreements(in_sqlite(X, "t", model.to_sql("t", "key")), model.decide(X, min_confidence=0.5)) > 0
+
+
+@pytest.mark.parametrize("learner", LEARNERS)
+@pytest.mark.parametrize("name", ["wine", "tic-tac-toe"])
+def test_fitted_trees(run, learner, name):
+    events = load_dataset(name)
+    X = events.to_frame()[events.attributes]
+    X = X.mask(np.random.default_rng(0).random(X.shape) < 0.05)
+    assert_agrees(run, learner().fit(events[::2]), X, leaf_filter=0.02)
+
+
+@pytest.mark.parametrize("learner", LEARNERS)
+@pytest.mark.parametrize(
+    "pair",
+    [
+        (0, 1e-9),
+        (1700000000, 1700000001),
+        (0.1 + 0.2, np.nextafter(0.1 + 0.2, 1)),
+        (-1e300, 1e300),
+        pd.to_datetime(["2024-02-29 23:59:59.999998", "2024-02-29 23:59:59.999999"]),
+        pd.to_datetime(["1970-01-01 00:00:01.100001", "1970-01-01 00:00:01.100002"]),
+        pd.to_datetime(["1969-12-31 23:59:58.100001", "1969-12-31 23:59:58.100002"]),
+        pd.to_datetime(["2024-03-01 05:00", "2024-03-01 05:01"]).tz_localize("Asia/Kolkata"),
+        pd.to_datetime(["1850-03-01", "2100-03-01"]),
+    ],
+    ids=lambda pair: str(pair[0]),
+)
+def test_close_values_and_dates(run, learner, pair):
+    X, y = pd.DataFrame({"x": pd.Series(pair).repeat(8)}), ["A"] * 8 + ["B"] * 8
+    assert [row[1] for row in assert_agrees(run, learner().fit(X, y), X)] == y
+
+
+@pytest.mark.parametrize(("y", "answer"), [("AAAAAABB", "A"), ("BBBBBBAA", "B")])
+def test_null_follows_the_shares(run, y, answer):
+    model = UChooClassifier.c45().fit(pd.DataFrame({"x": [1] * 6 + [2] * 2}), list(y))
+    assert assert_agrees(run, model, pd.DataFrame({"x": [np.nan]})) == [(0, answer, 0.75)]
+
+
+def test_a_leaf_of_seven_in_a_hundred_is_kept(run):
+    X = pd.DataFrame({"x": ["a", "b"]})
+    model = UChooClassifier.paper(purity=1).fit(X, ["A", "B"], sample_weight=[7, 93])
+    assert assert_agrees(run, model, X, leaf_filter=0.07)[0][1] == "A"
+
+
+@pytest.mark.parametrize("labels", [(False, True), (-1, 2**40), (1.0, 2.0), ("1", "2")])
+def test_classes_keep_their_type(run, labels):
+    X = pd.DataFrame({"x": [1.0, 2.0]})
+    rows = assert_agrees(run, UChooClassifier.paper().fit(X, list(labels)), X)
+    assert [row[1] for row in rows] == list(labels)
+
+
+@pytest.mark.parametrize("table", ["order", 'a "b".c; DROP TABLE x --', "고객", "tree_cells", "TREE_WALK", "source"])
+def test_any_table_name(run, table):
+    model = made_up_model(5)
+    assert_agrees(run, model, made_up_rows(model.fitted_, 20), table)
+
+
+def test_keys_may_repeat_or_be_null_and_tables_be_empty(run):
+    X = pd.DataFrame({"id": ["a", "a", None], "x": [1.0, 2.0, np.nan]})
+    query = UChooClassifier.paper().fit(X[["x"]][:2], ["A", "B"]).to_sql("t", "id")
+    assert run(X, "t", query) == [("a", "A", 1), ("a", "B", 1), (None, "A", 0.5)]
+    assert run(X[:0], "t", query) == []
+
+
+def test_an_absent_column_is_an_error_and_not_a_constant(run):
+    query = UChooClassifier.paper().fit(pd.DataFrame({"colour": ["a", "b"]}), ["A", "B"]).to_sql("t", "id")
+    with pytest.raises(Exception, match="colour"):
+        run(pd.DataFrame({"id": [1]}), "t", query)
+
+
+def test_constants_are_exact(run):
+    rng = np.random.default_rng(0)
+    values = rng.normal(size=3000) * 10.0 ** rng.integers(-40, 40, 3000)
+    listed = ", ".join(f"(CAST({number(value)} AS DOUBLE PRECISION))" for value in values)
+    assert [row[0] for row in run(pd.DataFrame({"x": [1]}), "t", f"VALUES {listed}")] == values.tolist()
+
+
+def test_native_types_and_a_table_in_a_schema(postgres):
+    X = pd.DataFrame({"x": [0.1, 0.2, 0.1, 0.1], "kind": list("aaba"), "day": pd.to_datetime([0, 0, 0, 9], unit="D")})
+    model = UChooClassifier.paper().fit(X, list("ABCD"))
+    setup = """CREATE SCHEMA s; CREATE TYPE letter AS ENUM ('a', 'z');
+        CREATE TABLE s.t (id INTEGER, x DECIMAL(4, 2), kind letter, day DATE);
+        INSERT INTO s.t VALUES (0, 0.1, 'a', '1970-01-10'), (1, 0.2, 'a', '1970-01-01'), (2, 0.1, 'z', NULL)"""
+    wanted = model.decide(pd.concat([X.iloc[[3, 1]], X[:1].assign(kind="z", day=pd.NaT)]))
+    with postgres.transaction(force_rollback=True), duckdb.connect() as duck:
+        for connection in (postgres, duck):
+            connection.execute(setup)
+            assert disagreements(connection.execute(model.to_sql(("s", "t"), "id")).fetchall(), wanted) == 0
+
+
+def test_nan_and_empty_text_are_missing():
+    query = UChooClassifier.c45().fit(pd.DataFrame({"x": [1] * 2 + [2] * 6}), list("AABBBBBB")).to_sql("t", "id")
+    with closing(sqlite3.connect(":memory:")) as lite, duckdb.connect() as duck:
+        for connection, kind, gap in [(lite, "TEXT", ""), (duck, "DOUBLE", "NaN")]:
+            connection.execute(f"CREATE TABLE t (id INTEGER, x {kind})")
+            connection.execute(f"INSERT INTO t VALUES (0, '{gap}'), (1, '10')")
+            assert connection.execute(query).fetchall() == [(0, "B", 0.75), (1, "B", 1)]
+
+
+def test_sqlite_does_not_compare_every_row_with_every_other():
+    model, steps = made_up_model(8), []
+    for count in (500, 5000):
+        with closing(sqlite3.connect(":memory:")) as connection:
+            made_up_rows(model.fitted_, count).to_sql("t", connection, index_label="id")
+            ticks = []
+            connection.set_progress_handler(partial(ticks.append, None), 1000)
+            connection.execute(model.to_sql("t", "id")).fetchall()
+        steps.append(len(ticks))
+    assert steps[1] < 13 * steps[0]
+
+
+@pytest.mark.parametrize(
+    ("table", "key", "options", "message"),
+    [
+        ("", "id", {}, "not empty"),
+        ((), "id", {}, "not empty"),
+        (None, "id", {}, "must be text"),
+        ("t", 3, {}, "must be text"),
+        ("t\0", "id", {}, "NUL"),
+        ("t", "Prediction", {}, "cannot be called"),
+        ("t", "id", {"leaf_filter": -1}, "leaf_filter"),
+        ("t", "id", {"threshold": 0.5, "pos_label": "absent"}, "absent"),
+    ],
+)
+def test_refusals(table, key, options, message):
+    with pytest.raises(ValueError, match=message):
+        made_up_model(3).to_sql(table, key, **options)
