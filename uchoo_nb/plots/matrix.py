@@ -75,7 +75,7 @@ def _draw_names(ax: Axes, confusion: Confusion, names: list[str], rows: int, sla
     ax.set(xlim=(-0.5, count - 0.5), ylim=(rows - 0.5, -0.5), xlabel="actual", ylabel="predicted")
     ax.spines[:].set_visible(False)
 
-# %% ../../nbs/07_plots/12_matrix.ipynb #bf2dbb4f
+# %% ../../nbs/07_plots/12_matrix.ipynb #7d050597
 def plot_confusion(confusion: Confusion, *, ax: Axes | None = None) -> Axes:
     "The weight in each cell and its share of the actual class, with each class's precision and recall."
     weights, withheld = confusion.table.to_numpy(float), confusion.withheld.to_numpy(float)
@@ -91,9 +91,7 @@ def plot_confusion(confusion: Confusion, *, ax: Axes | None = None) -> Axes:
     name_room = max(map(text_width, names)) * size / 125
     slanted = name_room > 1.05 * cell
     ax = axes_for(ax, max(3.6, count * cell + name_room + 1.5), len(weights) * cell + 1.3 + 0.7 * name_room * slanted)
-    _draw_cells(
-        ax, weights, ratio(weights, np.broadcast_to(confusion.margins()[2, confusion.shown], weights.shape)), size
-    )
+    _draw_cells(ax, weights, ratio(weights, confusion.margins()[2, confusion.shown]), size)
     _draw_names(ax, confusion, names, len(weights), slanted, size)
     if count <= MOST_WRITTEN:
         _draw_margins(ax, confusion, size - (count > 12))

@@ -42,13 +42,11 @@ def _best_label(curve: ThresholdCurve, beta: float) -> str:
 def _mark_best(ax: Axes, x: float, y: float, label: str) -> list[Any]:
     return ax.plot([x], [y], "o", color=INK, markerfacecolor="white", markeredgewidth=1.5, zorder=3, label=label)
 
-# %% ../../nbs/07_plots/13_thresholds.ipynb #07b2a45e
+# %% ../../nbs/07_plots/13_thresholds.ipynb #8d6c55d5
 def plot_precision_recall(curve: ThresholdCurve, *, beta: float = 1, ax: Axes | None = None) -> Axes:
     "Precision against recall, with the threshold of greatest F-beta marked."
     ax = _begin(curve, ax, 4.2)
-    recall, precision = thinned(
-        ratio(curve.tp, np.full(len(curve.tp), curve.positives)), curve.tp / (curve.tp + curve.fp)
-    )
+    recall, precision = thinned(ratio(curve.tp, curve.positives), curve.tp / (curve.tp + curve.fp))
     label = f"average precision {curve.average_precision:.3f}"
     lines = ax.step(
         np.append(0, recall), np.append(precision[0], precision), where="pre", color=_colour(curve), label=label
@@ -59,13 +57,12 @@ def plot_precision_recall(curve: ThresholdCurve, *, beta: float = 1, ax: Axes | 
     lines += _mark_best(ax, best.recall, best.precision, _best_label(curve, beta))
     return finish(ax, lines, 1, xlim=UNIT, ylim=UNIT, xlabel="recall", ylabel="precision")
 
-# %% ../../nbs/07_plots/13_thresholds.ipynb #3544bd1c
+# %% ../../nbs/07_plots/13_thresholds.ipynb #0d43154c
 def plot_roc(curve: ThresholdCurve, *, beta: float = 1, ax: Axes | None = None) -> Axes:
     "Recall against the false positive rate, with the threshold of greatest F-beta marked."
     ax = _begin(curve, ax, 4.2)
     fp, tp = thinned(np.append(0, curve.fp), np.append(0, curve.tp))
-    rates = [ratio(weight, np.full(len(weight), weight[-1])) for weight in (fp, tp)]
-    lines = ax.plot(*rates, color=_colour(curve), label=f"ROC area {curve.roc_auc:.3f}")
+    lines = ax.plot(ratio(fp, fp[-1]), ratio(tp, tp[-1]), color=_colour(curve), label=f"ROC area {curve.roc_auc:.3f}")
     lines += ax.plot([0, 1], [0, 1], label="chance 0.5", **CHANCE)
     best = curve.at(curve.best(beta))
     lines += _mark_best(ax, 1 - best.specificity, best.recall, _best_label(curve, beta))
