@@ -22,8 +22,8 @@ Tables = dict[str, Any]
 # %% auto #0
 __all__ = ['Tables', 'listed', 'asset', 'bundle', 'embedded_json', 'page_scripts', 'Explorer', 'Position']
 
-# %% ../../nbs/08_widgets/01_base.ipynb #4fa2ba99
-def listed(values: Iterable[float], digits: int = 7) -> list[float | None]:
+# %% ../../nbs/08_widgets/01_base.ipynb #b6abe18d
+def listed(values: Any, digits: int = 7) -> list[Any]:
     "Numbers for a table, to `digits` significant digits."
     return [None if math.isnan(value) else float(f"{value:.{digits}g}") for value in np.asarray(values).tolist()]
 

@@ -20,7 +20,7 @@ export const swatch = (colour) => html("i", { class: "u-swatch", style: `backgro
 export function percent(share) {
   if (share === null) return "–";
   const margin = 100 * Math.min(share, 1 - share);
-  const digits = margin > 0 && margin < 0.05 ? Math.min(6, Math.ceil(-Math.log10(margin))) : 1;
+  const digits = margin > 0 && margin < 0.05 ? Math.min(6, Math.ceil(-Math.log10(2 * margin))) : 1;
   return `${(100 * share).toFixed(digits)}%`;
 }
 

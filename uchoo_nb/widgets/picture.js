@@ -79,8 +79,8 @@ export function outline(picture, width, height) {
   const { top, height: span } = tops(picture, new Set());
   const deepest = Math.max(1, ...boxes.map(({ depth }) => depth));
   const place = (i) => [
-    (14 + ((width - 28) * (top.get(i) + sizes.height / 2)) / span).toFixed(1),
-    12 + Math.round(((height - 30) * boxes[i].depth) / deepest),
+    (18 + ((width - 36) * (top.get(i) + sizes.height / 2)) / span).toFixed(1),
+    12 + Math.round(((height - 34) * boxes[i].depth) / deepest),
   ];
   const least = Math.max(1.6, Math.min(3.5, (0.4 * width * sizes.row) / span));
   const [branches, dots, parts] = [svg("g", { class: "u-branch" }), svg("g"), new Map()];
@@ -89,7 +89,7 @@ export function outline(picture, width, height) {
     const d = `M${x0} ${y0}C${x0} ${(y0 + y) / 2} ${x} ${(y0 + y) / 2} ${x} ${y}`;
     parts.set(i, [branches.appendChild(svg("path", { d, "stroke-width": Math.max(0.8, 0.7 * box.edge) }))]);
     if (box.kind === "test") return;
-    const r = Math.max(least, 17 * Math.sqrt(box.weight / boxes[0].weight));
+    const r = Math.max(least, 22 * Math.sqrt(box.weight / boxes[0].weight));
     const words = svg("title", {}, `${rule(picture, box).join(" and ")}\n${box.title}: ${box.detail}`);
     const look = { class: "u-leaf", cx: x, cy: y, r, style: `--class:${classes[box.answer].colour}`, "data-node": box.node };
     parts.get(i).push(dots.appendChild(svg("circle", look, words)));
