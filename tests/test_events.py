@@ -338,6 +338,8 @@ def test_a_refusal_names_the_column_the_first_row_and_the_cause(column, cell, ca
     [
         (lambda: Events.from_frame(pd.DataFrame([[1, 2]], columns=[1, "1"])), "'1' is repeated"),
         (lambda: events_of("Play", play=[1], day=[1]), "no column 'Play'; the nearest names are 'play'"),
+        (lambda: events_of(np.ones(1), x=[1]), "the name of a column"),
+        (lambda: np.asarray(events_of(x=[1])), "to_frame"),
         (lambda: events_of("w", w=[1]), "both as target and as weight"),
         (lambda: events_of("y", y=range(1001)), "1,001 classes"),
         (lambda: training_set(events_of("y", x=[None, ANY], y="A")), "column 'x', row 1: ANY has nothing"),
@@ -375,6 +377,11 @@ def test_events_do_not_change():
     with pytest.raises(AttributeError):
         events.weights = [5, 5]
     assert events == before
+
+
+def test_column_names_become_text():
+    assert Events.from_frame(pd.DataFrame(np.eye(3)), target=2).attributes == ["0", "1"]
+    assert Events.from_frame(pd.DataFrame({("a", "b"): [1], ("a", "c"): [2]}), ("a", "c")).attributes == ["('a', 'b')"]
 
 
 def test_no_events_at_all():

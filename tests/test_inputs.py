@@ -6,6 +6,7 @@ import tracemalloc
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 from scipy import sparse
 from sklearn.exceptions import DataConversionWarning
@@ -97,6 +98,7 @@ def test_every_kind_of_table_gives_one_tree(learner, mixed):
         typed,
         typed.convert_dtypes(dtype_backend="pyarrow"),
         polars,
+        pa.table(X),
         polars.cast({"colour": pl.Categorical}),
     ):
         assert learner().fit(table, pl.Series(y)).to_text() == expected.to_text()
@@ -252,6 +254,7 @@ def test_one_column_of_labels_is_taken_with_a_warning():
         ([[1, 2], [3, -np.inf]], ["A", "B"], [1, 0], "'x1', row 1: the value is infinite"),
         ([[1, 2], [3]], ["A", "B"], None, "rows of equal length"),
         ([1, 2], ["A", "B"], None, "Reshape"),
+        ({"x": [1, 2]}, ["A", "B"], None, "not such a dict"),
         ([[ANY], [None]], ["A", "B"], None, "'x0', row 0: ANY has nothing to range over"),
         (sparse.eye_array(2), ["A", "B"], None, "sparse"),
         (np.empty((0, 2)), [], None, "0 sample"),

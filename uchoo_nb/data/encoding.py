@@ -38,11 +38,13 @@ from .tables import counted, own_column
 # %% auto #0
 __all__ = ['as_events', 'TrainingSet', 'training_set', 'query_cells']
 
-# %% ../../nbs/01_data/12_encoding.ipynb #f33cbc94
+# %% ../../nbs/01_data/12_encoding.ipynb #387bb357
 def _matrix(X: Any) -> NDArray[Any]:
     if hasattr(X, "tocsr"):
         raise ValueError("sparse input is not supported; X.toarray() makes it dense")
     matrix = X if type(X) is np.ndarray else as_array(X)
+    if matrix.ndim == 0 or (matrix.ndim == 1 and len(matrix) and isinstance(matrix[0], dict)):
+        raise ValueError(f"X must be events, a frame, an array or a list of rows, not such a {type(X).__name__}")
     if matrix.ndim != 2:
         hint = "Reshape your data: X.reshape(-1, 1) if it is one column, X.reshape(1, -1) if it is one row"
         raise ValueError(f"X must be a table with rows of equal length, but its shape is {matrix.shape}. {hint}")
