@@ -289,6 +289,11 @@ def test_no_rows_give_no_answers(mixed):
     assert model.predict_proba(X[:0]).shape == (0, 2) and len(model.decide(X[:0])) == 0
 
 
+def test_a_fold_may_hold_the_only_text_among_numbers():
+    events = Events.from_frame(column([1] * 4 + [2] * 4 + ["many"]).assign(y=[*AB, "B"]), "y")
+    assert UChooClassifier.paper().fit(events[:8]).predict_proba(events[8:]).tolist() == [[0.5, 0.5]]
+
+
 def test_scikit_learn_can_split_events():
     iris, model = load_dataset("iris"), UChooClassifier()
     X = iris.to_frame(None).drop(columns="class")

@@ -134,7 +134,7 @@ def check_outcomes(column: Column, attribute: Attribute) -> None:
         expected = f"outcomes such as {(attribute.outcomes or ())[0]!r}"
         _refuse_outcomes(column, [family(outcome) not in fits for outcome in outcomes], expected)
 
-# %% ../../nbs/01_data/05_resolving.ipynb #fe0eee93
+# %% ../../nbs/01_data/05_resolving.ipynb #6f34bc91
 def conform(column: Column, attribute: Attribute) -> Column:
     "The column with the type of `attribute`, and with its outcomes at the attribute's positions."
     if column.attribute is attribute:
@@ -150,7 +150,8 @@ def conform(column: Column, attribute: Attribute) -> Column:
     if column.attribute.outcomes == attribute.outcomes:
         return column
     table = [attribute.positions.get(outcome, UNSEEN) for outcome in column.attribute.outcomes or ()]
-    if UNSEEN in table:
+    is_mixed_slice = not column.tight and len(families_of(column.attribute.outcomes or ())) > 1
+    if UNSEEN in table and not is_mixed_slice:
         check_outcomes(column, attribute)
     return recode(column, attribute, table)
 
