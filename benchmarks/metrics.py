@@ -1,14 +1,28 @@
-"""Times the metrics beside scikit-learn's, on made-up labels and scores: `python -m benchmarks.metrics`."""
+"""Times the metrics beside scikit-learn's, the plots of long curves, and the sweep beside its own ten fits.
 
-from collections.abc import Iterator
+    python -m benchmarks.metrics [DATA_FOLDER]
+
+The labels and scores are made up. With a data folder, the sweep is also timed on its `uci/letter.parquet` and
+`uci/spambase.parquet`.
+"""
+
+import io
+import sys
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import chain
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.figure import Figure
 from sklearn import metrics as peer
+from sklearn.datasets import make_classification
 
 from benchmarks.timing import Job, Result, print_table, race
-from uchoo_nb import metrics
+from uchoo_nb import UChooClassifier, cross_decide, load_dataset, metrics, plots, sweep_leaf_filter
+from uchoo_nb.data.encoding import as_events
 
 BUDGET = 0.4  # seconds for each job
 
@@ -76,5 +90,39 @@ def measures() -> Iterator[Result]:
         yield from ranking(what, labels, scores[:200_000], 1, "ill")
 
 
+def save_picture(plot: Callable[..., object], curve: object) -> None:
+    figure = Figure(layout="constrained")
+    plot(curve, ax=figure.subplots())
+    figure.savefig(io.BytesIO(), format="png")
+
+
+def pictures() -> Iterator[Result]:
+    truth, scores, _ = made_up(1_000_000)
+    curve = metrics.threshold_curve(truth, scores)
+    risk = metrics.risk_coverage(truth, scores >= 0.5, np.maximum(scores, 1 - scores))
+    for name in ["plot_precision_recall", "plot_roc", "plot_thresholds", "plot_risk_coverage"]:
+        job = partial(save_picture, getattr(plots, name), risk if name == "plot_risk_coverage" else curve)
+        yield race(f"`{name}` to PNG, 1,000,000 points", job, {}, 1, BUDGET)._replace(peers={"the limit,": 1.0})
+
+
+def sweep(name: str, events: Any) -> Result:
+    """The fits are given their training sets ready cut. The sweep also has to deal, cut and test the folds."""
+    model = UChooClassifier()
+    fold = cross_decide(model, events)["fold"].to_numpy()
+    parts = [events[fold != number] for number in range(10)]
+    fits = {"our ten fits": lambda: [model.fit(part) for part in parts]}
+    return race(f"301-step sweep, {name}", lambda: sweep_leaf_filter(model, events), fits, 1 / 1.2)
+
+
+def sweeps(folder: Path | None) -> Iterator[Result]:
+    for name in ["iris", "tic-tac-toe", "digits"]:
+        yield sweep(name, load_dataset(name))
+    for name in ["spambase", "letter"] if folder else []:
+        table = pd.read_parquet(f"{folder}/uci/{name}.parquet")
+        yield sweep(name, as_events(table.drop(columns=["class", "fold"]), table["class"]))
+    X, y = make_classification(50_000, 20, n_informative=10, n_classes=3, flip_y=0.05, random_state=0)
+    yield sweep("synthetic, 50,000 × 20", as_events(X, y))
+
+
 if __name__ == "__main__":
-    print_table(measures())
+    print_table(chain(measures(), pictures(), sweeps(Path(sys.argv[1]) if sys.argv[1:] else None)))

@@ -29,7 +29,7 @@ from ..tree.descent import Descent
 # %% auto #0
 __all__ = ['HeldOut', 'cross_fit', 'cross_decide', 'held_out']
 
-# %% ../../nbs/06_experiments/01_cross.ipynb #0e2f69da
+# %% ../../nbs/06_experiments/01_cross.ipynb #db5c1af8
 @dataclass(frozen=True, eq=False, repr=False)
 class HeldOut:
     "The answers of trees on events that they did not learn from."
@@ -54,9 +54,7 @@ class HeldOut:
         return frame.assign(row=self.row, fold=self.fold, weight=self.weight)
 
     def __repr__(self) -> str:
-        return (
-            f"HeldOut: {len(self.row):,} rows of total weight {self.weight.sum():,.10g}, from {len(self.trees)} trees"
-        )
+        return f"HeldOut(folds={len(self.trees)}, rows={len(self.row)}, weight={self.weight.sum():.10g})"
 
 # %% ../../nbs/06_experiments/01_cross.ipynb #5f11845d
 class _Tested(NamedTuple):
