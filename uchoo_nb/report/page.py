@@ -59,7 +59,7 @@ def overall_figures(study: Study) -> dict[str, str]:
         "risk": image(plots.plot_risk_coverage, *curves, labels=list(rankings.values())),
     }
 
-# %% ../../nbs/09_report/01_page.ipynb #6cca47f8
+# %% ../../nbs/09_report/01_page.ipynb #139038b9
 MOST_CLASSES = 50
 
 
@@ -69,13 +69,14 @@ def class_sections(study: Study) -> list[dict[str, Any]]:
     labels = weights[weights > 0].nlargest(MOST_CLASSES).index.tolist()
     labels = sorted(labels) if study.pos_label is None else [study.pos_label]
     start = {"threshold": min(1, study.options["threshold"])} if "threshold" in study.options else {}
-    sections = []
+    sections, rarest = [], min(labels, key=weights.__getitem__)
     for label in labels:
         scores, weight = decisions[f"p({label})"], decisions["weight"]
         explorer = ThresholdExplorer(study.truth, scores, pos_label=label, sample_weight=weight, **start)
         still = [plots.plot_precision_recall, plots.plot_roc] if len(labels) <= 2 else []
         figures = [image(plot, explorer.curve) for plot in still]
-        sections.append({"name": label, "curve": explorer.curve, "explorer": stored(explorer), "figures": figures})
+        section = {"name": label, "curve": explorer.curve, "explorer": stored(explorer), "figures": figures}
+        sections.append(section | {"open": label == rarest})
     return sections
 
 # %% ../../nbs/09_report/01_page.ipynb #0ff9b43b

@@ -1,4 +1,4 @@
-import { SHARE, choose, html, nearest, plain, plot, set, slider, tile, wholePercent, widget } from "./kit.js";
+import { SHARE, amount, choose, html, nearest, plain, plot, set, slider, tile, wholePercent, widget } from "./kit.js";
 import { cards, legend, outline } from "./picture.js";
 
 const CURVES = { leaves: "var(--muted)", coverage: "var(--ink)", error: "var(--alert)" };
@@ -56,9 +56,13 @@ function draw(root, model) {
   const tables = model.get("_tables");
   const { leaf_filter: filters, min_confidence: confidences, leaves, coverage, error } = tables;
   const allLeaves = leaves[0][0];
-  const labels = { leaves: "Leaves kept", coverage: "Cases answered", error: "Answers wrong" };
-  const tiles = Object.entries(labels).map(([name, label]) => {
-    const made = tile(name, label, { colour: CURVES[name] });
+  const labels = {
+    leaves: ["Leaves kept", `of ${amount(allLeaves)}`],
+    coverage: ["Answered", "of the cases"],
+    error: ["Wrong", "of the answers"],
+  };
+  const tiles = Object.entries(labels).map(([name, [label, hint]]) => {
+    const made = tile(name, label, { colour: CURVES[name], hint });
     made.title.prepend(html("i", { class: `u-key u-${name}`, style: `color:${CURVES[name]}` }));
     return made;
   });
@@ -87,7 +91,7 @@ function draw(root, model) {
   return () => {
     const i = nearest(filters, model.get("leaf_filter"));
     const j = nearest(confidences, model.get("min_confidence"));
-    tiles[0].show(leaves[i][j] / allLeaves, `${leaves[i][j]} of ${allLeaves}`);
+    tiles[0].show(leaves[i][j] / allLeaves, amount(leaves[i][j]));
     tiles[1].show(coverage[i][j]);
     tiles[2].show(error[i][j]);
     showFilter(i, j, (curve, k) => tables[curve][k][j]);

@@ -12,7 +12,7 @@ const SCORES = {
 function histograms(host, tables, pick) {
   const { threshold: stops, edges, ticks, classes } = tables;
   const across = { low: stops[0], high: stops.at(-1), ticks, label: "score (each histogram has its own scale)" };
-  const chart = plot(host, { height: 236, left: 4, right: 4, top: 28, x: across, y: { low: -1.3, high: 1.3 } });
+  const chart = plot(host, { height: 250, left: 4, right: 4, top: 28, x: across, y: { low: -1.32, high: 1.32 } });
   const { x, y, add } = chart;
   classes.forEach(({ histogram, colour }, k) => {
     const peak = Math.max(...histogram);
@@ -26,7 +26,7 @@ function histograms(host, tables, pick) {
   const veil = add("rect", { class: "u-veil", x: 0, y: y.end, height: y.start - y.end - 1 });
   const corners = Object.keys(CELLS).map((cell) => {
     const called = cell.endsWith("p");
-    const place = { x: called ? x.end : x.start, y: ["tp", "fn"].includes(cell) ? y.end + 12 : y.start - 6 };
+    const place = { x: called ? x.end : x.start, y: ["tp", "fn"].includes(cell) ? y.end + 10 : y.start - 5 };
     return [cell, add("text", { class: "u-corner", ...place, "text-anchor": called ? "end" : "start" })];
   });
   const move = slider(chart, { name: "threshold", label: "Threshold", stops, pick });
