@@ -13,6 +13,7 @@ VARIANTS = {
     **LEARNERS,
     "paper, pruned": lambda: UChooClassifier.paper(confidence_factor=0.3, purity=1),
     "paper, shallow": lambda: UChooClassifier.paper(max_depth=2, min_leaf_weight=3.5),
+    "default, unpruned": lambda: UChooClassifier(leaf_cost=None, min_leaf_weight=1, softness=2),
     "c45, unpruned": lambda: UChooClassifier.c45(confidence_factor=None),
 }
 
@@ -23,6 +24,8 @@ def assert_equals_twin(tree, number, node):
     if node.children:
         assert tree.nodes["attribute"][number] == node.attribute
         assert tree.nodes["cut"][number] == (node.cut or 0)
+        assert_allclose(tree.nodes[["low", "high"]][number].item(), node.ramp or [node.cut or 0] * 2, atol=1e-9)
+        assert node.groups is None or dict(tree.routes_of(number).tolist()) == node.groups
     for child, twin_child in zip(tree.children(number), node.children, strict=True):
         assert_equals_twin(tree, child, twin_child)
 
@@ -35,9 +38,11 @@ def test_events_grow_the_twins_tree(variant, seed):
     rows = training_set(as_events(events.expand()))
     outcomes = [len(attribute.outcomes or ()) for attribute in rows.schema]
     plain = twin.Twin(model, outcomes, len(rows.classes))
-    root = plain.fit(rows.cells.values, rows.labels.values[:, 0].astype(int), rows.weights)
+    X, y, tree = rows.cells.values, rows.labels.values[:, 0].astype(int), model.fitted_.tree
     assert model.n_leaves_ > 1
-    assert_equals_twin(model.fitted_.tree, 0, root)
+    assert_equals_twin(tree, 0, plain.fit(X, y, rows.weights))
+    if model.softness:
+        assert_allclose(tree.proba, twin.probabilities(tree, X, y, rows.weights, model.smoothing), atol=1e-9)
 
 
 @pytest.mark.parametrize("learner", LEARNERS)

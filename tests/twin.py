@@ -5,7 +5,8 @@ each attribute's number of outcomes, or 0 if it is numeric.
 """
 
 from dataclasses import dataclass, field
-from decimal import Decimal
+from decimal import ROUND_CEILING, Decimal
+from math import comb
 
 import numpy as np
 from scipy.stats import norm
@@ -18,6 +19,8 @@ class Node:
     counts: np.ndarray
     attribute: int = -1
     cut: float | None = None
+    groups: dict | None = None
+    ramp: tuple | None = None
     children: list = field(default_factory=list)
 
 
@@ -27,11 +30,17 @@ def info(weights):
     return float(-shares @ np.log2(shares))
 
 
+def smoothed(counts, prior, smoothing):
+    if prior is None:
+        return counts / counts.sum()
+    return (counts + smoothing * prior) / (counts.sum() + smoothing) if counts.any() else prior
+
+
 def shortest_decimal(below, above):
     low, high = Decimal(below), Decimal(above)
     middle, reach = (low + high) / 2, (high - low) / 100 * Decimal("1.000000001")
     for exponent in range(max(low.adjusted(), high.adjusted()) + 1, -400, -1):
-        near = (middle.scaleb(-exponent)).to_integral_value().scaleb(exponent)
+        near = (middle.scaleb(-exponent) - Decimal("0.500000001")).to_integral_value(ROUND_CEILING).scaleb(exponent)
         if abs(near - middle) <= reach:
             return float(near) if below <= float(near) < above else below
     raise AssertionError("the middle itself is a decimal")
@@ -42,15 +51,17 @@ class Twin:
         self.p, self.outcomes, self.classes = model, outcomes, classes
 
     def fit(self, X, y, w):
-        self.X, self.y = X, y
+        self.X, self.y, self.total = X, y, w.sum()
         few = [n < 0.3 * w.sum() - EPS or n == 0 for n in self.outcomes]
         self.averaged = few if any(few) else [True] * len(few)
         rows = np.arange(len(y))
         root = self.grow(rows, w, 0)
-        if self.p.guarded:
+        if self.p.criterion == "c45":
             self.collapse(root)
         if self.p.confidence_factor:
             self.prune(root, rows, w)
+        if self.p.leaf_cost is not None:
+            self.prune_by_loss(root, None)
         return root
 
     def count(self, rows, w):
@@ -69,10 +80,12 @@ class Twin:
     def offer(self, a, rows, w):
         "An attribute's gain, split info and cut, or None."
         x, total, least = self.X[rows, a], w.sum(), self.p.min_leaf_weight
+        if self.outcomes[a] and self.p.group_outcomes:
+            return self.offer_groups(self.table(rows, w, x, self.outcomes[a]), total)
         if self.outcomes[a]:
             table = self.table(rows, w, x, self.outcomes[a])
             return (*self.measures(table, total), None) if (table.sum(axis=1) >= least - EPS).sum() >= 2 else None
-        if self.p.guarded:
+        if self.p.criterion != "gain_ratio":
             least = max(least, min(25, 0.1 * w[~np.isnan(x)].sum() / self.classes))
         values, best, cuts = np.unique(x[~np.isnan(x)]), (0, 0, None), 0
         for below, above in zip(values, values[1:], strict=False):  # noqa: RUF007
@@ -82,11 +95,50 @@ class Twin:
                 gain, split_info = self.measures(table, total)
                 if gain > best[0] + EPS:
                     best = gain, split_info, self.cut(a, below, above)
-        gain = best[0] - (np.log2(cuts) / total if self.p.guarded and cuts else 0)
+        gain = best[0] - np.log2(max(cuts, 1)) / total * {"gain_ratio": 0, "c45": 1, "net_gain": 0.5}[self.p.criterion]
         return (gain, *best[1:]) if gain > EPS else None
 
+    def offer_groups(self, table, total):
+        seen, classes, best = np.flatnonzero(table.sum(axis=1)), table.sum(axis=0), (0, 0, None)
+        k, heaviest = len(seen), [c for c in np.argsort(-classes.round(7), kind="stable")[:3] if classes[c] > EPS]
+        for c in heaviest if k > 1 and table.sum() >= 2 * k - EPS else []:
+            share = table[seen, c] / table[seen].sum(axis=1)
+            for bound in np.unique(share.round(9))[:-1]:
+                high = share > bound + EPS
+                sides = np.array([table[seen[~high]].sum(axis=0), table[seen[high]].sum(axis=0)])
+                if sides.sum(axis=1).min() >= self.p.min_leaf_weight - EPS:
+                    gain, split_info = self.measures(sides, total)
+                    gain -= np.log2(comb(k, high.sum()) * (k - 1) / 2) / total
+                    if gain > best[0] + EPS:
+                        best = gain, split_info, dict(zip(seen.tolist(), high.tolist(), strict=True))
+        return best if best[0] else None
+
+    def ramp(self, node, rows, w):
+        x, ends = self.X[rows, node.attribute], []
+        table = self.table(rows, w, np.where(np.isnan(x), -1, x > node.cut), 2)
+        q = (table + table.sum(axis=0) / table.sum()) / (table.sum(axis=1, keepdims=True) + 1)
+        for side, at in enumerate([x <= node.cut, x > node.cut]):
+            distance, labels = abs(x[at] - node.cut), self.y[rows[at]]
+            width = self.p.softness * min(1, (1000 / self.total) ** 0.25) * np.average(distance, weights=w[at])
+            while width > distance.min():
+                other = 0.5 * np.maximum(1 - distance / width, 0)
+                blended = (1 - other) * q[side, labels] + other * q[1 - side, labels]
+                if w[at] @ np.log(q[side, labels] / blended) <= 1:
+                    break
+                width /= 2
+            ends.append(node.cut + (2 * side - 1) * max(width, distance.min()))
+        return ends
+
+    def prune_by_loss(self, node, prior):
+        proba = smoothed(node.counts, prior, self.p.smoothing)
+        as_leaf = self.p.leaf_cost - node.counts[node.counts > 0] @ np.log(proba[node.counts > 0])
+        as_subtree = sum(self.prune_by_loss(child, proba) for child in node.children)
+        if as_leaf <= as_subtree + EPS:
+            node.children = []
+        return as_subtree if node.children else as_leaf
+
     def cut(self, a, below, above):
-        if self.p.observed_cuts:
+        if self.p.criterion == "c45":
             return self.X[self.X[:, a] <= (below + above) / 2 + 2 * np.spacing(abs(below + above) / 2), a].max()
         return shortest_decimal(below, above)
 
@@ -99,13 +151,17 @@ class Twin:
         ):
             return node
         offers = {a: offer for a in range(len(self.outcomes)) if (offer := self.offer(a, rows, w))}
-        if p.guarded:
+        if p.criterion == "c45":
             gains = [offer[0] for a, offer in offers.items() if self.averaged[a]]
             offers = {a: offer for a, offer in offers.items() if gains and offer[0] >= np.mean(gains) - 0.001}
         best = 0
         for a, (gain, split_info, cut) in offers.items():
-            if gain / split_info > best + EPS:
-                best, node.attribute, node.cut = gain / split_info, a, cut
+            score = gain if p.criterion == "net_gain" else gain / split_info
+            if score > best + EPS:
+                best, node.attribute = score, a
+                node.cut, node.groups = (None, cut) if self.outcomes[a] else (cut, None)
+        if node.cut is not None and p.softness:
+            node.ramp = self.ramp(node, rows, w)
         if best:
             node.children = [self.grow(*part, depth + 1) for part in self.parts(node, rows, w)]
         return node
@@ -113,7 +169,9 @@ class Twin:
     def parts(self, node, rows, w):
         x = self.X[rows, node.attribute]
         missing, branch = np.isnan(x), x if node.cut is None else x > node.cut
-        for j in range(self.outcomes[node.attribute] or 2):
+        if node.groups:
+            branch = np.array([node.groups.get(value, -1) for value in x])
+        for j in range(2 if node.groups else self.outcomes[node.attribute] or 2):
             own = (branch == j) & ~missing
             part = w * (own + missing * w[own].sum() / w[~missing].sum())
             yield rows[part > 0], part[part > 0]
@@ -154,7 +212,7 @@ class Twin:
         "A copy of the subtree, recounted with these rows."
         parts = self.parts(node, rows, w) if node.children else []
         children = [self.poured(child, *part) for child, part in zip(node.children, parts, strict=True)]
-        return Node(self.count(rows, w), node.attribute, node.cut, children)
+        return Node(self.count(rows, w), node.attribute, node.cut, children=children)
 
     def prune(self, node, rows, w):
         if not node.children:
@@ -194,3 +252,16 @@ def descend(tree, row, node=0, mass=1.0):
         if share > 0
         for end in descend(tree, row, child, mass * share)
     ]
+
+
+def probabilities(tree, X, y, w, smoothing):
+    "What each node of a fitted tree should answer, given its training rows."
+    soft, proba, parents = np.zeros_like(tree.counts), [], tree.nodes["parent"]
+    for row, label, weight in zip(X, y, w, strict=True):
+        for node, mass in descend(tree, row):
+            while node >= 0:
+                soft[node, label] += weight * mass
+                node = parents[node]
+    for counts, parent in zip((tree.counts + soft) / 2, parents, strict=True):
+        proba.append(smoothed(counts, proba[parent] if proba else None, smoothing))
+    return np.array(proba)

@@ -19,53 +19,16 @@ from ..tree.learn import learn
 from ..tree.limits import TOLERANCE
 
 # %% auto #0
-__all__ = ['PAPER', 'C45', 'Parameters', 'UChooClassifier']
+__all__ = ['PAPER', 'C45', 'Conventions', 'Parameters', 'UChooClassifier']
 
-# %% ../../nbs/05_model/04_classifier.ipynb #88579d56
-_HARD: dict[str, Any] = {"max_depth": None, "smoothing": 0.0, "softness": 0.0, "group_outcomes": False}
-PAPER = _HARD | {
-    "purity": 0.9,
-    "min_leaf_weight": 1,
-    "confidence_factor": None,
-    "guarded": False,
-    "observed_cuts": False,
-}
-C45 = _HARD | {"purity": 1.0, "min_leaf_weight": 2, "confidence_factor": 0.25, "guarded": True, "observed_cuts": True}
+# %% ../../nbs/05_model/04_classifier.ipynb #27ccb304
+_PLAIN: dict[str, Any] = {"max_depth": None, "group_outcomes": False, "leaf_cost": None, "smoothing": 0, "softness": 0}
+PAPER = _PLAIN | {"purity": 0.9, "min_leaf_weight": 1, "criterion": "gain_ratio", "confidence_factor": None}
+C45 = _PLAIN | {"purity": 1.0, "min_leaf_weight": 2, "criterion": "c45", "confidence_factor": 0.25}
 
-# %% ../../nbs/05_model/04_classifier.ipynb #43977970
-class Parameters(Answers, Rules, ClassifierMixin, BaseEstimator):
-    "The parameters of `UChooClassifier`, and its presets."
-
-    def __init__(
-        self,
-        *,
-        purity: float = 1.0,
-        min_leaf_weight: float = 2,
-        max_depth: int | None = None,
-        confidence_factor: float | None = 0.25,
-        smoothing: float = 2.0,
-        softness: float = 0.0,
-        guarded: bool = True,
-        group_outcomes: bool = False,
-        observed_cuts: bool = False,
-        class_weight: Any = None,
-        categorical: Any = None,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.purity, self.min_leaf_weight, self.max_depth = purity, min_leaf_weight, max_depth
-        self.confidence_factor, self.smoothing, self.softness = confidence_factor, smoothing, softness
-        self.guarded, self.group_outcomes, self.observed_cuts = guarded, group_outcomes, observed_cuts
-        self.class_weight, self.categorical, self.n_jobs = class_weight, categorical, n_jobs
-
-    @classmethod
-    def paper(cls, **overrides: Any) -> Self:
-        "The learner of Kim and Lee: gain ratio on events, a stop at 90% purity, and no pruning."
-        return cls(**PAPER | overrides)
-
-    @classmethod
-    def c45(cls, **overrides: Any) -> Self:
-        "C4.5, as Weka's J48 has it, on events."
-        return cls(**C45 | overrides)
+# %% ../../nbs/05_model/04_classifier.ipynb #4e8bbea5
+class Conventions(Answers, Rules, ClassifierMixin, BaseEstimator):
+    "What scikit-learn and Jupyter ask of an estimator. Once it is fitted, its picture replaces scikit-learn's box."
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -79,7 +42,43 @@ class Parameters(Answers, Rules, ClassifierMixin, BaseEstimator):
     def _repr_html_(self) -> Any:
         return None if hasattr(self, "fitted_") else super()._repr_html_()
 
-# %% ../../nbs/05_model/04_classifier.ipynb #5c2668b8
+# %% ../../nbs/05_model/04_classifier.ipynb #f8577af2
+class Parameters(Conventions):
+    "The parameters of `UChooClassifier`, and its presets."
+
+    def __init__(
+        self,
+        *,
+        purity: float = 1.0,
+        min_leaf_weight: float = 2,
+        max_depth: int | None = None,
+        criterion: str = "net_gain",
+        group_outcomes: bool = True,
+        confidence_factor: float | None = None,
+        leaf_cost: float | None = 1.5,
+        smoothing: float = 2.0,
+        softness: float = 1.0,
+        class_weight: Any = None,
+        categorical: Any = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.purity, self.min_leaf_weight, self.max_depth = purity, min_leaf_weight, max_depth
+        self.criterion, self.group_outcomes = criterion, group_outcomes
+        self.confidence_factor, self.leaf_cost = confidence_factor, leaf_cost
+        self.smoothing, self.softness = smoothing, softness
+        self.class_weight, self.categorical, self.n_jobs = class_weight, categorical, n_jobs
+
+    @classmethod
+    def paper(cls, **overrides: Any) -> Self:
+        "The learner of Kim and Lee: gain ratio on events, a stop at 90% purity, and no pruning."
+        return cls(**PAPER | overrides)
+
+    @classmethod
+    def c45(cls, **overrides: Any) -> Self:
+        "C4.5, as Weka's J48 has it, on events."
+        return cls(**C45 | overrides)
+
+# %% ../../nbs/05_model/04_classifier.ipynb #56760c15
 def _accuracy(model: Answers, X: Any, y: Any, sample_weight: Any, categorical: Any) -> float:
     from uchoo_nb.metrics import accuracy
 
@@ -99,7 +98,7 @@ def _why_one_leaf(model: Parameters, fitted: Fitted) -> str:
         return f"the events weigh {weight:g}, less than twice min_leaf_weight={model.min_leaf_weight:g}"
     if model.max_depth == 0:
         return "max_depth is 0"
-    if model.guarded or model.confidence_factor:
+    if model.criterion != "gain_ratio" or model.confidence_factor or model.leaf_cost:
         return "no test told the classes apart better than chance would, or none outlived pruning"
     return f"no test with two branches of weight {model.min_leaf_weight:g} tells anything about the class"
 

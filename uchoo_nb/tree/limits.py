@@ -8,10 +8,13 @@ from __future__ import annotations
 from typing import NamedTuple
 
 # %% auto #0
-__all__ = ['TOLERANCE', 'MAX_NODES', 'MAX_CLASS_WEIGHTS', 'MAX_EMPTY_BRANCHES', 'Settings', 'check_size']
+__all__ = ['TOLERANCE', 'CRITERIA', 'GAIN_RATIO', 'C45', 'NET_GAIN', 'MAX_NODES', 'MAX_CLASS_WEIGHTS', 'MAX_EMPTY_BRANCHES',
+           'Settings', 'check_size']
 
-# %% ../../nbs/04_tree/01_limits.ipynb #a9f20170
+# %% ../../nbs/04_tree/01_limits.ipynb #3c644c71
 TOLERANCE = 1e-6  # weights or gains that differ by less count as equal
+CRITERIA = ("gain_ratio", "c45", "net_gain")
+GAIN_RATIO, C45, NET_GAIN = range(3)
 
 
 class Settings(NamedTuple):
@@ -20,8 +23,9 @@ class Settings(NamedTuple):
     purity: float = 0.9
     min_leaf_weight: float = 1.0
     max_depth: int = 2**31 - 1
-    guarded: bool = False  # whether C4.5's guards against chance gains apply
+    criterion: int = GAIN_RATIO
     grouped: bool = False  # whether a symbolic test has two groups of outcomes, rather than a branch for each
+    softness: float = 0.0
 
 # %% ../../nbs/04_tree/01_limits.ipynb #9b74a689
 MAX_NODES = 5_000_000

@@ -86,33 +86,35 @@ def first_share(node: Any, value: float) -> float:
         return float(1 - 0.5 * (value - node["low"]) / (node["cut"] - node["low"]))
     return float(0.5 * (node["high"] - value) / (node["high"] - node["cut"]))
 
-# %% ../../nbs/04_tree/03_routing.ipynb #49c65041
+# %% ../../nbs/04_tree/03_routing.ipynb #faa32502
 @inline
-def surviving(nodes: Records, routes: Records, node: int, point: float) -> float:
+def surviving(nodes: Records, routes: Records, node: int, point: float, soft: bool) -> float:
     "The share of a point of the attribute tested at `node` that the tests on that attribute above it let through."
     share, child = 1.0, node
     while child > 0 and share > 0:
         parent = nodes[nodes[child]["parent"]]
         if parent["attribute"] == nodes[node]["attribute"]:
             branch = child - parent["first"]
-            if parent["routes"]:
+            if parent["routes"] or not soft:
                 share *= branch_of(parent, routes, point) == branch
             else:
                 share *= 1 - first_share(parent, point) if branch else first_share(parent, point)
         child = int(nodes[child]["parent"])
     return share
 
-# %% ../../nbs/04_tree/03_routing.ipynb #90f7e3c9
+# %% ../../nbs/04_tree/03_routing.ipynb #066c017e
 @inline
-def divide_cell(nodes: Records, routes: Records, node: int, cells: Cells, cell: int, shares: Floats) -> None:
+def divide_cell(
+    nodes: Records, routes: Records, node: int, cells: Cells, cell: int, soft: bool, shares: Floats
+) -> None:
     "Fill `shares` with each branch's share of the distribution `cell`, and then the share that has no route."
     test, total = nodes[node], 0.0
     for branch in range(test["arity"] + 1):
         shares[branch] = 0
     for p in range(cells.start[cell], cells.start[cell + 1]):
-        mass = cells.mass[p] * surviving(nodes, routes, node, cells.point[p])
+        mass = cells.mass[p] * surviving(nodes, routes, node, cells.point[p], soft)
         total += mass
-        if test["routes"]:
+        if test["routes"] or not soft:
             branch = branch_of(test, routes, cells.point[p])
             shares[branch if branch >= 0 else test["arity"]] += mass
         else:
