@@ -58,7 +58,7 @@ def _numbers(words: Text, wanted: Wanted, problem: str) -> Any:
 def _dates(words: Text, wanted: Wanted, problem: str) -> Any:
     return _measured(words, like_dates(words), lambda cells: to_dates(cells, wanted.date_order), problem)
 
-# %% ../../nbs/02_files/04_columns.ipynb #3aed2fd9
+# %% ../../nbs/02_files/04_columns.ipynb #e822b8c0
 def _is_mostly(like: Mask, words: Text, counts: Longs) -> bool:
     other = ~like & ~matching(words, _NOT_AVAILABLE)
     if not like.any() or not other.any():
@@ -66,12 +66,12 @@ def _is_mostly(like: Mask, words: Text, counts: Longs) -> bool:
     share = counts[other].sum() / counts[like | other].sum()
     if like.sum() <= FEW and share >= 0.05 and counts[other].max() >= 3:
         return False
-    return bool(share <= 0.1 or (other.sum() <= 3 and (share < 0.5 or like.sum() > FEW)))
+    return bool(share <= 0.1 or (other.sum() <= max(3, like.sum() / 4) and (share < 0.5 or like.sum() > FEW)))
 
-# %% ../../nbs/02_files/04_columns.ipynb #bfcadffe
+# %% ../../nbs/02_files/04_columns.ipynb #db18f1ed
 def _are_codes(words: Text) -> bool:
     padded = pc.and_(pc.starts_with(words, "0"), pc.greater(pc.binary_length(words), 2))
-    return bool(pc.any(padded).as_py() and matching(words.drop_null(), rf"\d+|{_NOT_AVAILABLE}").all())
+    return bool(pc.any(padded).as_py() and matching(words, rf"\d*|\?|{_NOT_AVAILABLE}").all())
 
 
 def _booleans(words: Text) -> Any:
@@ -178,7 +178,7 @@ def _substituted(cell: Any, value: dict[str, Any]) -> Any:
 def _as_array(values: Any) -> Any:
     return values if isinstance(values, np.ndarray) else pd.array(values, "str")
 
-# %% ../../nbs/02_files/04_columns.ipynb #d09c8114
+# %% ../../nbs/02_files/04_columns.ipynb #159e7f94
 def _quickly(text: Text, wanted: Wanted) -> Any:
     known = wanted.known
     if wanted.blank_is_any or (wanted.symbolic if known is None else not known.is_numeric):
@@ -189,10 +189,8 @@ def _quickly(text: Text, wanted: Wanted) -> Any:
             _cast(text[:50], kind, wanted.decimal)
             values = _cast(text, kind, wanted.decimal)
             array = values.to_numpy(zero_copy_only=False)
-            is_codes = (
-                known is None and kind == "float64" and not (array[:50] % 1 > 0).any() and _are_codes(_present(text))
-            )
-            if np.isfinite(array).any() and not is_codes:
+            may_be_codes = known is None and kind == "float64" and not (array[:50] > np.floor(array[:50])).any()
+            if np.isfinite(array).any() and not (may_be_codes and _are_codes(text)):
                 return array
     return None
 
@@ -208,17 +206,17 @@ def _cast(text: Text, kind: str, decimal: str) -> Any:
     text = _present(text)
     return (pc.replace_substring(text, ",", ".") if decimal == "," else text).cast(kind)
 
-# %% ../../nbs/02_files/04_columns.ipynb #5859865e
+# %% ../../nbs/02_files/04_columns.ipynb #465be528
 def read_text_column(text: Text, wanted: Wanted) -> Any:
     "An array of cells from an Arrow array of what was typed. A `BadCell` has the position of the first that is wrong."
     text = pc.utf8_trim(text.fill_null(""), " \t\r\n\0\u00a0\u200b\u3000\ufeff")
     if (array := _quickly(text, wanted)) is not None:
         return array
-    if not pc.all(pc.string_is_ascii(text)).as_py():
-        text = pc.utf8_normalize(text, "NFC")
     distinct = pc.unique(text)
     distinct = distinct.filter(~matching(distinct, r"\??"))
     codes = pc.index_in(text, distinct).fill_null(-1).to_numpy(zero_copy_only=False)
+    if not pc.all(pc.string_is_ascii(distinct), min_count=0).as_py():
+        distinct = pa.array([unicodedata.normalize("NFC", word) for word in distinct.to_pylist()])
     counts, braced = np.bincount(codes + 1, minlength=len(distinct) + 1)[1:], matching(distinct, r"(?s)\{.*")
     try:
         values = _with_braces(distinct, counts, braced, wanted) if braced.any() else _values(distinct, counts, wanted)

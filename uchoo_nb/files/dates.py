@@ -19,7 +19,7 @@ Moments = NDArray[Any]  # of datetime64, in UTC
 # %% auto #0
 __all__ = ['Moments', 'DATE_ORDERS', 'like_dates', 'to_dates']
 
-# %% ../../nbs/02_files/02_dates.ipynb #ebbaf434
+# %% ../../nbs/02_files/02_dates.ipynb #803c4aad
 _DAY = (
     r"\d{4}[-/.년] ?\d\d?[-/.월] ?\d\d?[.일]?|\d\d?[-/.] ?\d\d?[-/.] ?\d{4}|\d\d?/\d\d?/\d\d|\d\d[-.]\d\d[-.]\d\d"
     r"|\d\d?[-. ]+[A-Za-z]{3,9}[-., ]+\d\d(?:\d\d)?|[A-Za-z]{3,9}\.? \d\d?,? \d{4}"
@@ -28,7 +28,7 @@ _TIME = (
     r"(?P<korean>오전|오후)? ?(?P<hour>\d\d?)(?P<rest>:\d\d(?::\d\d(?:\.\d{1,6})?)?)\d{0,3}? ?(?P<half>[AaPp][Mm])?"
     r" ?(?:Z|UTC|(?P<zone>[+-]\d\d(?::?\d\d)?))?"
 )
-_DATE = f"(?P<day>{_DAY})(?:(?:T|,? +){_TIME})?"
+_DATE = f"(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? )?(?P<day>{_DAY})(?:(?:T|,? +){_TIME})?"
 
 # %% ../../nbs/02_files/02_dates.ipynb #d7f003e5
 _CERTAIN = ["%Y %m %d", "%d %b %Y", "%d %B %Y", "%d %b %y", "%d %B %y", "%b %d %Y", "%B %d %Y"]

@@ -23,30 +23,42 @@ from .numbers import Text, decimal_mark
 from .table import Table, as_utf8, check_shape
 
 # %% auto #0
-__all__ = ['SEPARATORS', 'Record', 'records', 'find_separator', 'read_delimited']
+__all__ = ['MAX_LINE_LENGTH', 'SEPARATORS', 'Record', 'records', 'find_separator', 'read_delimited']
 
-# %% ../../nbs/02_files/05_delimited.ipynb #4b66c580
+# %% ../../nbs/02_files/05_delimited.ipynb #850b07b4
 class Record(NamedTuple):
     line: int  # where it starts
     last: int
     cells: list[str]
 
 
+MAX_LINE_LENGTH = 10_000_000
+
+
+def _lines(data: bytes, held: list[str], strip: bool) -> Iterator[str]:
+    "The lines of `data` and one more, each also put into `held`."
+    text = io.TextIOWrapper(io.BytesIO(data), "utf-8", newline="")
+    for line in chain(iter(lambda: text.readline(MAX_LINE_LENGTH + 1), ""), ["\n"]):
+        if len(line) > MAX_LINE_LENGTH:
+            raise csv.Error(f"the limit for a line is {MAX_LINE_LENGTH:,} characters")
+        held.append(line)
+        yield line.strip() if strip else line
+
+# %% ../../nbs/02_files/05_delimited.ipynb #89fb95c3
 def records(data: bytes, separator: str) -> Iterator[Record]:
     "The records of UTF-8 `data`, one by one."
     held: list[str] = []
-    lines = chain(io.TextIOWrapper(io.BytesIO(data), "utf-8", newline=""), ["\n"])
-    source = (held.append(line) or (line.strip() if separator == " " else line) for line in lines)  # type: ignore[func-returns-value]
-    reader, line = csv.reader(source, delimiter=separator, skipinitialspace=True), 1
+    reader, line = csv.reader(_lines(data, held, separator == " "), delimiter=separator, skipinitialspace=True), 1
     try:
         for cells in reader:
+            check_shape(1, len(cells))
             if len(held) > 1:
                 list(csv.reader(held, delimiter=separator, skipinitialspace=True, strict=True))
             yield Record(line, reader.line_num, cells)
             line = reader.line_num + 1
             held.clear()
     except csv.Error as error:
-        raise ValueError(f"line {line} has a quote that is not closed, or an overlong cell ({error})") from None
+        raise ValueError(f"line {line} has a quote that is not closed, or is too long ({error})") from None
 
 # %% ../../nbs/02_files/05_delimited.ipynb #81ad400f
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
@@ -82,7 +94,7 @@ def _regular_rows(data: bytes, separator: str, width: int, skip: int, lines: int
         return None
     return table.columns if table.num_rows == lines - skip else None
 
-# %% ../../nbs/02_files/05_delimited.ipynb #1e91de2e
+# %% ../../nbs/02_files/05_delimited.ipynb #cdaf3cb1
 def _irregular_rows(rows: Iterator[Record], width: int, least: int) -> tuple[list[Text], list[int]]:
     chunks: list[list[Text]] = [[] for _ in range(width)]
     lines: list[int] = []
@@ -90,7 +102,7 @@ def _irregular_rows(rows: Iterator[Record], width: int, least: int) -> tuple[lis
     while batch := list(islice(filled, 1 + 200_000 // width)):
         for line, _, cells in batch:
             if len(cells) < least or "".join(cells[width:]).strip():
-                raise ValueError(f"line {line} has {len(cells)} cells, where the table has {least}")
+                raise ValueError(f"line {line} should have {least} cells like the table, but has {len(cells)}")
             cells[:] = cells[:width] + [""] * (width - len(cells))
             lines.append(line)
         for chunk, column in zip(chunks, zip(*(row.cells for row in batch), strict=True), strict=True):

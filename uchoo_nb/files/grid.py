@@ -24,17 +24,21 @@ SAMPLE_ROWS = 200  # the layout of a file is judged from its first rows
 # %% auto #0
 __all__ = ['SAMPLE_ROWS', 'TOTAL', 'find_header', 'skipped_note', 'grid_table']
 
-# %% ../../nbs/02_files/03_grid.ipynb #ed5938d9
+# %% ../../nbs/02_files/03_grid.ipynb #480f0a43
 def find_header(rows: Sequence[Sequence[str]]) -> int:
     "The position of the row that names the columns."
     filled = [sum(1 for cell in row if cell.strip()) for row in rows]
     if not any(filled):
         raise ValueError("the file is empty")
-    most = max(filled)
+    widths = Counter(len(row) for row, count in zip(rows, filled, strict=True) if count > 1)
+    usual = max(widths, key=widths.__getitem__, default=0)
+    most = max((count for row, count in zip(rows, filled, strict=True) if len(row) == usual), default=1)
     for position, (row, count, after) in enumerate(zip(rows, filled, [*filled[1:], 1], strict=True)):
-        if count == most or (count > most / 2 and after and not row[0].startswith("#")):
-            return position
-    raise AssertionError("the fullest row qualifies")
+        if count > most / 2 and not (count == 2 and row[0].rstrip().endswith(":") and not row[1].endswith(":")):
+            is_full = count + (not row[0].strip()) >= most
+            if is_full or (after and not row[0].startswith("#")):
+                return position
+    return filled.index(most)
 
 
 def skipped_note(start: int, unit: str) -> list[str]:
@@ -82,14 +86,12 @@ def _ends_in_total(columns: list[Text], decimal: str) -> bool:
                     return True
     return False
 
-# %% ../../nbs/02_files/03_grid.ipynb #bc3a2a50
+# %% ../../nbs/02_files/03_grid.ipynb #f45ef9ef
 def _named(names: list[str], columns: list[Text], sure: bool, notes: list[str]) -> dict[str, Text]:
     used = [k for k, column in enumerate(columns) if names[k] or not _rows_equal_to([""], [column]).all()]
     for k in used:
-        if not names[k] and not sure and k != used[0]:
-            raise ValueError(f"column {k + 1} has values but no name; name it, or give `header=` to leave it out")
         if not names[k]:
-            if not sure and pc.count_distinct(columns[k]).as_py() <= len(columns[k]) / 2:
+            if not sure and (k != used[0] or pc.count_distinct(columns[k]).as_py() <= len(columns[k]) / 2):
                 raise ValueError(f"column {k + 1} has values but no name; name it, or give `header=` to leave it out")
             notes.append(f"Left out column {k + 1}, which has no name.")
     for name, count in Counter(filter(None, names)).items():
@@ -97,7 +99,14 @@ def _named(names: list[str], columns: list[Text], sure: bool, notes: list[str]) 
             raise ValueError(f"{count} columns are called {quoted(name)}")
     return {names[k]: columns[k] for k in used if names[k]}
 
-# %% ../../nbs/02_files/03_grid.ipynb #80cd8a5e
+# %% ../../nbs/02_files/03_grid.ipynb #43230fb1
+def _may_group(column: Text) -> bool:
+    cells = column[:SAMPLE_ROWS]
+    return bool(
+        matching(cells, r"\s*-?[1-9]\d{0,2}\.\d\d0\s*").any() and matching(cells, r"\s*-?[1-9]\d{0,2}\s*").any()
+    )
+
+# %% ../../nbs/02_files/03_grid.ipynb #0729fee1
 def grid_table(
     names: Sequence[str], columns: list[Text], index: pd.Index[int], notes: list[str], decimal: str, header: int | None
 ) -> Table:
@@ -105,8 +114,7 @@ def grid_table(
     names = [name.strip() for name in names] + [""] * (len(columns) - len(names))
     if any("\0" in name for name in names):
         raise ValueError("this is not a table of text; if it is UTF-16 without a byte-order mark, give `encoding=`")
-    if (repeats := _rows_equal_to(names, columns) & (len(names) > 1) & (header != 0)).any() and header is not None:
-        repeats[:] = False
+    repeats = _rows_equal_to(names, columns) & (len(names) > 1 and header != 0)
     if (idle := _rows_equal_to([""] * len(names), columns) | repeats).any():
         columns, index = [column.filter(~idle) for column in columns], index[~idle]
     if header is None and _lacks_names(names, columns):
@@ -123,4 +131,4 @@ def grid_table(
         names = ["" if _rows_equal_to([""], [column]).all() else f"x{k}" for k, column in enumerate(columns)]
     named = _named([unicodedata.normalize("NFC", name) for name in names], columns, header is not None, notes)
     frame = pd.DataFrame({name: pd.arrays.ArrowExtensionArray(column) for name, column in named.items()}, index)
-    return Table(frame, tuple(notes), raw=True, decimal=decimal)
+    return Table(frame, tuple(notes), raw=True, decimal=decimal or "?" * any(map(_may_group, columns)))

@@ -61,7 +61,7 @@ def resolved(roles: Roles, table: Table) -> Roles:
     lists: dict[str, Any] = {role: find_names(getattr(roles, role), names, role) for role in ("ignore", "categorical")}
     return replace(roles, **found, **lists)
 
-# %% ../../nbs/02_files/10_roles.ipynb #f1a8fe76
+# %% ../../nbs/02_files/10_roles.ipynb #516806cb
 WEIGHT_NAMES = "(?i)weights?|counts?|freq(uency)?"
 
 
@@ -72,7 +72,7 @@ def with_target(table: Table, roles: Roles) -> Roles:
     taken = {roles.weight, roles.groups, *roles.ignore}
     free = [name for name in table.frame.columns if not taken & {name, roles.owner(name)}]
     if len(free) < 2:
-        raise ValueError(f"a class and an attribute need two columns, and {table.notes[0]} has {len(free)}")
+        raise ValueError(f"a class and an attribute need two columns, not {len(free)} (read as {table.notes[0]})")
     last, group = free[-1], free[-1].partition("=")[0] + "="
     if re.fullmatch(WEIGHT_NAMES, last):
         raise ValueError(f'the last column looks like weights: give `weight="{last}"`, or the class as `target=`')
@@ -94,7 +94,7 @@ def _check_target(name: str, cells: Any, rows_repeat: bool) -> None:
     advice = "choose another with `target=`, or name it in `categorical=` if these are its classes"
     raise ValueError(f"the target {quoted(name)} {problem}; {advice}")
 
-# %% ../../nbs/02_files/10_roles.ipynb #7e54f3fc
+# %% ../../nbs/02_files/10_roles.ipynb #ff3c1f3a
 def unlabelled_rows(table: Table, roles: Roles) -> Any:
     "A mask of the rows that have no class."
     empty = np.ones(len(table.frame), bool)
@@ -111,9 +111,8 @@ def _labelled(table: Table, roles: Roles) -> Table:
         return table
     if roles.unlabelled == "refuse":
         place = f"{table.frame.index.name} {table.frame.index[empty][0]}, column {quoted(roles.target)}"
-        raise ValueError(
-            f'{place}: the class is missing; fill it in, or give `unlabelled="drop"` to leave out such rows'
-        )
+        advice = 'give `unlabelled="drop"` to leave out such rows, or `target=` if the class is another column'
+        raise ValueError(f"{place}: the class is missing; {advice}")
     return replace(
         table, frame=table.frame[~empty], notes=(*table.notes, f"Left out {empty.sum():,} rows with no class.")
     )
@@ -155,12 +154,12 @@ def _typed_columns(table: Table, roles: Roles, known: Sequence[Attribute]) -> di
     with ThreadPoolExecutor(pa.cpu_count()) as pool:
         return dict(zip(names, pool.map(typed, names), strict=True))
 
-# %% ../../nbs/02_files/10_roles.ipynb #ed7eb27c
+# %% ../../nbs/02_files/10_roles.ipynb #89b91920
 def table_events(table: Table, roles: Roles, known: Sequence[Attribute] = ()) -> tuple[Events, Table]:
     "The events of a table whose roles are `resolved`, with the `known` types, and the rows that were used."
     table = _labelled(table, roles)
     if table.frame.empty:
-        raise ValueError(f"there are no rows of data in {table.notes[0]}")
+        raise ValueError(f"there are no rows of data (read as {table.notes[0]})")
     columns, index = _typed_columns(table, roles, known), table.frame.index
     if roles.target in columns and roles.target not in [*roles.categorical, *(one.name for one in known)]:
         _check_target(roles.target, columns[roles.target], roles.weight is not None or table.weights is not None)
