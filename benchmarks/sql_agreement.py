@@ -43,7 +43,8 @@ def main(folder: Path) -> int:
         sys.exit("PostgreSQL's server is not installed")
     compared, different = Counter[tuple[str, str]](), Counter[tuple[str, str]]()
     with postgres_server(programs) as connection:
-        databases = {"SQLite": in_sqlite, "DuckDB": in_duckdb, "PostgreSQL": partial(in_postgres, connection)}
+        databases: dict[str, Any] = {"SQLite": in_sqlite, "DuckDB": in_duckdb}
+        databases["PostgreSQL"] = partial(in_postgres, connection)
         for path in (paths := sorted(folder.glob("uci/*.parquet"))):
             X = pd.read_parquet(path)
             y, is_training = X.pop("class"), X.pop("fold") > 0

@@ -35,7 +35,7 @@ def close_figures():
 
 @pytest.fixture(scope="module")
 def awkward():
-    return UChooClassifier.paper().fit(pd.DataFrame({NAMES[0]: NAMES[1:4] + ["x"]}), NAMES[4:])
+    return UChooClassifier.paper().fit(pd.DataFrame({NAMES[0]: [*NAMES[1:4], "x"]}), NAMES[4:])
 
 
 def texts(svg):

@@ -70,10 +70,11 @@ def _answers(fitted: Fitted, leaf_filter: float, positive: int | None) -> Iterab
         if leaf_filter:
             yield node, KEPT, float(kept[node])
 
-# %% ../../nbs/05_model/12_sql.ipynb #49525537
+# %% ../../nbs/05_model/12_sql.ipynb #02b9dc16
 def _head_start(fitted: Fitted, most_tests: int = 127, most_depth: int = 10) -> tuple[str, list[int]]:
     "An expression for the node that a row reaches undivided, and the nodes that it can give."
-    tree, nests, starts = fitted.tree, {}, [0]
+    tree, starts = fitted.tree, [0]
+    nests: dict[int, str] = {}
     tests = np.flatnonzero((tree.nodes["arity"] > 0) & (tree.nodes["routes"] <= 64) & (fitted.depth < most_depth))
     heaviest = tests[np.argsort(-tree.nodes["weight"][tests], kind="stable")[:most_tests]]
     for node in sorted(heaviest.tolist(), reverse=True):
@@ -158,7 +159,7 @@ def _decide(fitted: Fitted, prefix: str, options: Options) -> list[str]:
     answers = _table(f"{prefix}answers", ["node", "label"], ["p"], _answers(fitted, options.leaf_filter, positive))
     return [answers, _DECIDE.format(p=prefix, LEAF=LEAF, KEPT=KEPT, **parts)]
 
-# %% ../../nbs/05_model/12_sql.ipynb #fcc0fd44
+# %% ../../nbs/05_model/12_sql.ipynb #cdc93ba8
 def to_sql(
     fitted: Fitted,
     table: str | Sequence[str],
@@ -171,7 +172,7 @@ def to_sql(
 ) -> str:
     "A query for the `key`, `prediction` and `confidence` of each row of `table`. A withheld prediction is NULL."
     options = Options(leaf_filter, min_confidence, pos_label, threshold)
-    parts = table if isinstance(table, tuple | list) and table else [table]
+    parts: Sequence[Any] = table if isinstance(table, tuple | list) and table else [table]
     source, column = ".".join(map(identifier, parts)), identifier(key)
     if key.lower() in ("prediction", "confidence"):
         raise ValueError(f"The key cannot be called {key!r}, since the query has a column of that name")
