@@ -354,3 +354,27 @@ def test_the_metrics_load_no_compiler():
     script = "import sys, uchoo_nb.metrics as m; m.f1([1], [1]); m.roc_auc([1], [1]); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
     assert {"numba", "sklearn", "matplotlib"}.isdisjoint(loaded)
+
+
+@pytest.mark.parametrize("scale", [1e-200, 1e200])
+def test_the_scale_of_the_weights_changes_no_rate(scale):
+    truth, answers, weights, scores = case(9)
+    calls = [
+        lambda w: metrics.roc_auc(truth, scores, pos_label=1, sample_weight=w),
+        lambda w: metrics.average_precision(truth, scores, pos_label=1, sample_weight=w),
+        lambda w: metrics.f1(truth, answers, average="weighted", sample_weight=w),
+        lambda w: metrics.confusion(truth, answers, sample_weight=w).mcc,
+    ]
+    agree([call(weights * scale) for call in calls], [call(weights) for call in calls])
+
+
+def test_a_masked_answer_is_withheld():
+    result = metrics.confusion([0, 1, 1], np.ma.array([0, 1, 0], mask=[0, 0, 1]))
+    assert (result.accuracy, result.recall) == (1, 0.5)
+
+
+def test_a_weightless_row_needs_no_shares():
+    shares = pd.DataFrame({"a": [1, 0, 0], "b": [0, 1, 0]})
+    assert metrics.accuracy(shares, ["a", "a", "b"], sample_weight=[3, 1, 0]) == 0.75
+    with pytest.raises(ValueError, match="sum to 0 in row 2"):
+        metrics.accuracy(shares, ["a", "a", "b"], sample_weight=[0, 1, 1])

@@ -21,7 +21,7 @@ Codes = NDArray[Any]
 __all__ = ['Codes', 'as_column', 'as_floats', 'checked', 'read_numbers', 'encode', 'plain_labels', 'merged_classes', 'listing',
            'Truth', 'holds_shares', 'read_truth', 'read_answers', 'positive_class']
 
-# %% ../../nbs/03_metrics/01_labels.ipynb #be4e1ebb
+# %% ../../nbs/03_metrics/01_labels.ipynb #2eeccd2a
 def as_column(values: Any, name: str, rows: int | None = None) -> Any:
     "`values` as an array of one dimension, and of length `rows` if that is given."
     column: Any
@@ -29,6 +29,8 @@ def as_column(values: Any, name: str, rows: int | None = None) -> Any:
         column = values.to_numpy() if isinstance(values.dtype, np.dtype) else values.array
     elif isinstance(values, pd.api.extensions.ExtensionArray):
         column = values
+    elif isinstance(values, np.ma.MaskedArray):
+        column = np.array(values.tolist(), object)
     else:
         column = np.asarray(values, dtype=None if hasattr(values, "__array__") else object)
     if column.ndim == 2 and column.shape[1] == 1:
@@ -127,7 +129,7 @@ class Truth(NamedTuple):
         "A `column` that has a value for each row, with a value for each piece."
         return column if self.source is None else column[self.source]
 
-# %% ../../nbs/03_metrics/01_labels.ipynb #b8c4f60b
+# %% ../../nbs/03_metrics/01_labels.ipynb #c2d9150d
 def holds_shares(y_true: Any) -> bool:
     "Whether `y_true` is a frame of class shares, rather than labels."
     if not hasattr(y_true, "columns"):
@@ -135,22 +137,24 @@ def holds_shares(y_true: Any) -> bool:
     return len(y_true.columns) != 1 or bool((lone := np.asarray(y_true)).dtype.kind == "f" and (lone == 1).all())
 
 
-def _pieces(frame: Any) -> Truth:
+def _pieces(frame: Any, sample_weight: Any) -> Truth:
     classes = plain_labels(frame.columns)
     if len(merged_classes(classes)) < len(classes):
         raise ValueError(f"y_true has two columns for one class: {listing(classes)}")
     shares = checked(as_floats(np.asarray(frame), "y_true's shares"), "a share of y_true", signed=False)
     totals = shares.sum(axis=1)
-    if not totals.all():
-        raise ValueError(f"the shares of y_true sum to 0 in row {totals.argmin()}")
+    if (empty := totals == 0).any() and sample_weight is not None:
+        empty &= read_numbers(sample_weight, "sample_weight", len(shares)) != 0
+    if empty.any():
+        raise ValueError(f"the shares of y_true sum to 0 in row {empty.argmax()}")
     source, codes = np.nonzero(shares)
     return Truth(classes, codes, shares[source, codes] / totals[source], len(shares), source)
 
-# %% ../../nbs/03_metrics/01_labels.ipynb #02607c3d
+# %% ../../nbs/03_metrics/01_labels.ipynb #c3ceb056
 def read_truth(y_true: Any, sample_weight: Any = None) -> Truth:
     "Check labels or a frame of class shares, with their weights."
     if holds_shares(y_true):
-        truth = _pieces(y_true)
+        truth = _pieces(y_true, sample_weight)
     else:
         column = as_column(y_true, "y_true")
         codes, classes = encode(column, "y_true")

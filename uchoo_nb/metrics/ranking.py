@@ -41,18 +41,23 @@ class Totals(NamedTuple):
     marked: Floats
     unmarked: Floats
 
-# %% ../../nbs/03_metrics/04_ranking.ipynb #f09d0d56
+# %% ../../nbs/03_metrics/04_ranking.ipynb #7c375681
 def running_totals(scores: Floats, marked: NDArray[np.bool_], weights: Floats | None = None) -> Totals:
     "The marked and unmarked weight at or above each distinct score."
     if weights is not None and not weights.all():
         scores, marked, weights = scores[weights > 0], marked[weights > 0], weights[weights > 0]
     order, ranked = descending(scores)
     marks = marked.take(order).astype(np.float64)
-    others = np.ones(len(order)) if weights is None else weights.take(order)
-    if weights is not None:
+    if weights is None:
+        others = np.arange(1.0, len(order) + 1)
+        others -= np.cumsum(marks, out=marks)
+    else:
+        others = weights.take(order)
         marks *= others
-    others -= marks
-    totals = Totals(ranked, np.cumsum(marks, out=marks), np.cumsum(others, out=others))
+        others -= marks
+        np.cumsum(marks, out=marks)
+        np.cumsum(others, out=others)
+    totals = Totals(ranked, marks, others)
     differs = ranked[1:] != ranked[:-1]
     if differs.all():
         return totals

@@ -39,13 +39,14 @@ def _table(threshold: Floats, tp: Floats, fp: Floats) -> pd.DataFrame:
     counts = {"threshold": threshold, "tp": tp, "fp": fp, "fn": fn, "tn": tn}
     return pd.DataFrame({**counts, "precision": precision, "recall": recall, "fpr": fpr, "f1": f1}, copy=False)
 
-# %% ../../nbs/03_metrics/05_thresholds.ipynb #1f9a0f08
+# %% ../../nbs/03_metrics/05_thresholds.ipynb #77ac2dce
 def _roc_area(tp: Floats, fp: Floats) -> float:
-    if not len(tp):
+    if not (len(tp) and fp[-1]):
         return np.nan
     widths = fp[1:] - fp[:-1]
-    twice = fp[0] * tp[0] + np.einsum("i,i", widths, tp[1:]) + np.einsum("i,i", widths, tp[:-1])
-    return float(np.minimum(ratio(twice, 2 * tp[-1] * fp[-1]), 1))
+    widths /= fp[-1]
+    twice = fp[0] / fp[-1] * tp[0] + np.einsum("i,i", widths, tp[1:]) + np.einsum("i,i", widths, tp[:-1])
+    return float(np.minimum(ratio(twice, 2 * tp[-1]), 1))
 
 
 def _precision_area(tp: Floats, fp: Floats) -> float:
