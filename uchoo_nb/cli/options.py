@@ -62,17 +62,17 @@ class OrNone(click.ParamType):  # type: ignore[type-arg]
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         return "none" if str(value).lower() == "none" else self.number.convert(value, param, ctx)
 
-# %% ../../nbs/10_cli/00_options.ipynb #d1afa908
+# %% ../../nbs/10_cli/00_options.ipynb #105f43ce
 LEARNER: Group = {
     "purity": _option("A node is a leaf once one class has this share.", float, "SHARE"),
     "min_leaf_weight": _option("The least weight of two branches of a test.", float, "WEIGHT"),
     "max_depth": _option("The most tests on a path.", OrNone(click.INT), "N|none"),
-    "confidence_factor": _option("Smaller prunes more; none does not prune.", OrNone(click.FLOAT), "CF|none"),
+    "confidence_factor": _option("Prune as C4.5 does; smaller prunes more.", OrNone(click.FLOAT), "CF|none"),
     "smoothing": _option("Pull a node's probabilities toward its parent's.", float, "WEIGHT"),
     "softness": _option("Spread a value near a cut over both branches.", float, "AMOUNT"),
-    "guarded": _option("Apply C4.5's guards against chance tests.", is_flag=True, switch=True),
+    "criterion": _option("How a test is chosen.", ["net_gain", "gain_ratio", "c45"]),
     "group_outcomes": _option("Let a test put several outcomes in one branch.", is_flag=True, switch=True),
-    "observed_cuts": _option("Cut at values that occur in the data.", is_flag=True, switch=True),
+    "leaf_cost": _option("Prune by log loss; greater prunes more.", OrNone(click.FLOAT), "COST|none"),
     "class_weight": _option("balanced, or factors such as ill=5,well=1.", metavar="WEIGHTS"),
     "n_jobs": _option("The cores to use.  [default: all, where that pays]", int, "N"),
 }
