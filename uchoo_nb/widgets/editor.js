@@ -1,4 +1,4 @@
-import { button, choose, html, set, widget } from "./kit.js";
+import { button, choose, html, onCommit, set, widget } from "./kit.js";
 import { cards, legend } from "./picture.js";
 
 const PAGE = 8; // events
@@ -42,13 +42,13 @@ function sheet(model, { columns, blank }) {
 
   function line(row, r) {
     const inputs = row.map((value, c) => {
-      const onchange = (event) => {
-        row[c] = event.target.value;
-        if (c === row.length - 1) range.value = row[c];
+      const listeners = onCommit((text) => {
+        row[c] = text;
+        if (c === row.length - 1) range.value = text;
         send();
-      };
+      });
       const label = `${columns[c]} of event ${r}`;
-      return html("input", { value, disabled, onchange, size: Math.max(4, value.length), "aria-label": label, "data-cell": `${r},${c}` });
+      return html("input", { value, disabled, ...listeners, size: Math.max(4, value.length), "aria-label": label, "data-cell": `${r},${c}` });
     });
     const oninput = () => {
       inputs.at(-1).value = row[row.length - 1] = range.value;

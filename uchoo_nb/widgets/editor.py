@@ -76,15 +76,18 @@ def as_sheet(events: Events) -> tuple[Sheet, list[list[str]]]:
         [format_cell(as_votes(cell), as_text=t) for cell, t in zip(row, words, strict=True)] for row in cells
     ]
 
-# %% ../../nbs/08_widgets/06_editor.ipynb #16f0f1a0
+# %% ../../nbs/08_widgets/06_editor.ipynb #4b7570cb
 def from_sheet(sheet: Sheet, rows: list[list[str]]) -> Events:
     "The events that these rows of text spell."
 
     def cell(row: int, name: str, text: str) -> Any:
         try:
-            return parse_cell(text, as_text=sheet.textual[name])
+            value = parse_cell(text, as_text=sheet.textual[name])
         except ValueError as error:
             raise CellError(name, row, str(error)) from None
+        if isinstance(value, str) and name not in (*sheet.roles["categorical"], sheet.roles["groups"]):
+            raise CellError(name, row, f"{text!r} is text, and this column is numeric")
+        return value
 
     return sheet.events(
         [[cell(i, *pair) for pair in zip(sheet.textual, row, strict=True)] for i, row in enumerate(rows)]
@@ -123,7 +126,7 @@ class _Grower(Explorer):
         finally:
             self._busy = False
 
-# %% ../../nbs/08_widgets/06_editor.ipynb #5e59da4b
+# %% ../../nbs/08_widgets/06_editor.ipynb #d37cdb6a
 class EventEditor(_Grower):
     "Edit weights and shares, add and remove events, and see the gains and the tree follow."
 
@@ -152,7 +155,6 @@ class EventEditor(_Grower):
         try:
             self._adopt(from_sheet(self._sheet, self._rows), self.model, self._rows)
         except ValueError as error:
-            columns = list(self._sheet.textual)
-            marked = isinstance(error, CellError) and error.column in columns
-            faults = [(error.row, columns.index(error.column))] if marked else []  # type: ignore[attr-defined]
+            columns = enumerate(self._sheet.textual)
+            faults = [(error.row, i) for i, name in columns if isinstance(error, CellError) and name == error.column]
             self._result = self._result | {"problem": f"Not applied: {error}", "faults": faults}

@@ -14,6 +14,11 @@ export const svg = (tag, attributes = {}, ...children) =>
   fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 export const set = (node, attributes) => fill(node, attributes, []);
 export const button = (label, onclick, attributes) => html("button", { type: "button", onclick, ...attributes }, label);
+/** The listeners that hand over a field's text on Enter, or when the reader leaves it. */
+export const onCommit = (take) => ({
+  onchange: (event) => take(event.target.value),
+  onkeydown: (event) => event.key === "Enter" && !event.isComposing && take(event.target.value),
+});
 export const swatch = (colour) => html("i", { class: "u-swatch", style: `background:${colour}` });
 
 /** A share as a percentage, with enough digits that only 0 reads as 0 and only 1 as 100. */

@@ -1,4 +1,4 @@
-import { amount, button, choose, html, percent, set, svg, swatch, widget } from "./kit.js";
+import { amount, button, choose, html, onCommit, percent, set, svg, swatch, widget } from "./kit.js";
 import { cards, legend, rule } from "./picture.js";
 
 const BADGE = 52; // room to the right of the last leaves for their masses
@@ -32,7 +32,7 @@ function describe(picture, box, node) {
 function eventForm(model, { fields, picture }) {
   const send = (name, text) => choose(model, "_typed", { ...model.get("_typed"), [name]: text });
   const inputs = fields.map(({ name, outcomes, hint }) => {
-    const look = { disabled: Boolean(model.offline), onchange: (event) => send(name, event.target.value) };
+    const look = { disabled: Boolean(model.offline), ...onCommit((text) => send(name, text)) };
     if (!outcomes) return html("input", { ...look, placeholder: hint });
     const options = outcomes.map(([value, text]) => html("option", { value }, text));
     return html("select", look, html("option", { value: "" }, "unknown"), options);

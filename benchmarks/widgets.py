@@ -1,0 +1,102 @@
+"""How soon a drag is answered, and how large the report on the Adult table is. Needs Playwright and chromium.
+
+A drag's time runs from the start of the pointer event's dispatch to the end of the frame's style, layout and paint on the
+page's main thread. It leaves out the wait for the screen's next refresh, and rasterising, which Chromium does on other
+threads. The frame rate, taken while the picture moves in every frame, covers those.
+"""
+
+import shutil
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from playwright.sync_api import Locator, sync_playwright
+from sklearn.datasets import make_classification
+
+from uchoo_nb import Events, UChooClassifier
+from uchoo_nb.report.page import render_page
+from uchoo_nb.report.study import run_study
+from uchoo_nb.widgets import AccuracyParadox, FilterExplorer, ThresholdExplorer, TreeExplorer
+
+MOVES = 240
+
+# Chromium delivers pointer moves at the start of a frame, and a message posted then arrives once that frame is painted.
+STOPWATCH = """() => {
+  window.times = [];
+  const channel = new MessageChannel();
+  channel.port1.onmessage = ({ data }) => times.push(performance.now() - data);
+  const start = (event) => {
+    const began = performance.now();
+    if (event.buttons) requestAnimationFrame(() => channel.port2.postMessage(began));
+  };
+  addEventListener("pointermove", start, true);
+}"""
+FRAME_RATE = """async (target, places) => {
+  const frame = () => new Promise(requestAnimationFrame);
+  const start = await frame();
+  let now;
+  for (const [clientX, clientY] of places) {
+    target.dispatchEvent(new PointerEvent("pointermove", { clientX, clientY, buttons: 1, pointerId: 1 }));
+    now = await frame();
+  }
+  return (1000 * places.length) / (now - start);
+}"""
+
+
+def workloads() -> Iterator[tuple[str, str, str]]:
+    """A name, the page, and the element to drag."""
+    rng = np.random.default_rng(0)
+    ill = rng.random(1_000_000) < 0.1
+    yield "threshold, 1,000,000 scores", ThresholdExplorer(ill, rng.beta(2 + 3 * ill, 4)).to_html(), "[role=slider]"
+
+    X, y = make_classification(110_000, n_informative=10, n_classes=3, flip_y=0.05, random_state=0)
+    trees = (UChooClassifier.c45().fit(X[:rows], y[:rows]) for rows in range(2000, 10_000, 100))
+    model = next(tree for tree in trees if tree.n_leaves_ >= 500)
+    filtering = FilterExplorer(model, X[10_000:], y[10_000:]).to_html()
+    yield f"leaf filter, {model.n_leaves_} leaves", filtering, "[role=slider] >> nth=0"
+    yield f"least confidence, {model.n_leaves_} leaves", filtering, "[role=slider] >> nth=1"
+    yield f"panning, {model.n_leaves_} leaves unfolded", TreeExplorer(model).to_html(), ".u-port"
+    yield "prevalence", AccuracyParadox().to_html(), "[role=slider] >> nth=0"
+
+
+def drag(target: Locator) -> tuple[list[float], float]:
+    """The milliseconds that each move took, and the frames drawn in a second."""
+    page, box = target.page, target.bounding_box()
+    assert box is not None
+    sweep = 0.5 + 0.42 * np.sin(np.linspace(0, 6 * np.pi, MOVES))
+    places = [(box["x"] + share * box["width"], box["y"] + share * box["height"]) for share in sweep.tolist()]
+    page.evaluate(STOPWATCH)
+    page.mouse.move(*places[0])
+    page.mouse.down()
+    for place in places[1:]:
+        page.mouse.move(*place)
+    return page.evaluate("times"), target.evaluate(FRAME_RATE, [list(place) for place in places])
+
+
+def main() -> None:
+    print("| Drag | Median | 95th percentile | Target | Frames a second |\n| --- | --: | --: | --: | --: |")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        for name, html, selector in workloads():
+            page = browser.new_page(viewport={"width": 1000, "height": 900})
+            page.set_content(f"<!doctype html>{html}")
+            if selector == ".u-port":
+                page.get_by_role("button", name="Unfold all").click()
+            times, rate = drag(page.locator(selector))
+            median, slow = np.percentile(times, [50, 95])
+            print(f"| {name} | {median:.1f} ms | {slow:.1f} ms | 16 ms{' **missed**' * int(slow > 16)} | {rate:.0f} |")
+            page.close()
+    if len(sys.argv) < 2:
+        return print("\nGive a data folder that holds large/adult.csv.gz to measure the report as well.")
+    adult = Events.from_frame(pd.read_csv(Path(sys.argv[1]) / "large/adult.csv.gz"), "income")
+    print("\n| Report on Adult | Leaves | Size | Target |\n| --- | --: | --: | --: |")
+    for preset, model in [("default", UChooClassifier()), ("paper", UChooClassifier.paper())]:
+        study = run_study(model, adult, name="adult")
+        size = len(render_page(study).encode()) / 1e6
+        print(f"| {preset} | {study.model.n_leaves_:,} | {size:.2f} MB | 5 MB{' **missed**' * (size > 5)} |")
+
+
+if __name__ == "__main__":
+    main()

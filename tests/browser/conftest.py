@@ -1,0 +1,33 @@
+"""A real Chromium with no network, in which any error or outside request fails the test."""
+
+import shutil
+from importlib.util import find_spec
+from urllib.parse import urlsplit
+
+import pytest
+from screen import need
+
+
+@pytest.fixture(scope="package")
+def browser():
+    need(find_spec("playwright") and shutil.which("chromium"), "Playwright, from the dev extra, and chromium")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+
+
+@pytest.fixture
+def page(browser):
+    page, faults = browser.new_page(viewport={"width": 1300, "height": 900}), []
+
+    def refuse(route):
+        faults.append(f"requested {route.request.url}")
+        route.abort()
+
+    page.route(lambda url: urlsplit(url).hostname not in (None, "127.0.0.1"), refuse)
+    page.on("pageerror", lambda error: faults.append(str(error)))
+    page.on("console", lambda said: said.type == "error" and faults.append(f"{said.text} at {said.location['url']}"))
+    yield page
+    page.close()
+    assert not faults
