@@ -19,7 +19,7 @@ from .numbers import BadCell, Text, matching
 from .table import quoted
 
 # %% auto #0
-__all__ = ['Declared', 'declared_frame']
+__all__ = ['Declared', 'word_columns', 'declared_frame']
 
 # %% ../../nbs/02_files/07_declared.ipynb #8079ffa0
 class Declared(NamedTuple):
@@ -31,9 +31,10 @@ class Declared(NamedTuple):
     date_format: str = "ISO8601"  # as `pandas.to_datetime` takes it
     quoted_gap: bool = False  # whether `'?'` is missing too, in a column that has no bare `?`
 
-# %% ../../nbs/02_files/07_declared.ipynb #ae243410
+# %% ../../nbs/02_files/07_declared.ipynb #a48262ed
 def _numbers(words: Text, unquote: Callable[[str], str]) -> Any:
-    words = pc.if_else(pc.equal(words, "?"), None, words)
+    if pc.any(gaps := pc.equal(words, "?")).as_py():
+        words = pc.if_else(gaps, None, words)
     try:
         return words.cast(pa.float64()).to_numpy(zero_copy_only=False)
     except pa.ArrowInvalid:
@@ -43,12 +44,12 @@ def _numbers(words: Text, unquote: Callable[[str], str]) -> Any:
         raise BadCell(wrong.argmax(), "is not a number")
     return words.cast(pa.float64()).to_numpy(zero_copy_only=False)
 
-# %% ../../nbs/02_files/07_declared.ipynb #21b96d16
+# %% ../../nbs/02_files/07_declared.ipynb #59ef6207
 def _column(words: Text, declared: Declared, unquote: Callable[[str], str]) -> Any:
     if declared.kind == "number":
         return _numbers(words, unquote)
-    distinct = pc.unique(words)
-    codes = pc.index_in(words, distinct).to_numpy(zero_copy_only=False)
+    encoded = words.dictionary_encode().combine_chunks()
+    distinct, codes = encoded.dictionary, encoded.indices.to_numpy()
     texts = [None if word == "?" else unquote(word) for word in distinct.to_pylist()]
     if declared.quoted_gap and None not in texts:
         texts = [None if text == "?" else text for text in texts]
@@ -67,21 +68,25 @@ def _column(words: Text, declared: Declared, unquote: Callable[[str], str]) -> A
         raise BadCell(wrong[codes].argmax(), problem)
     return found.take(codes)
 
-# %% ../../nbs/02_files/07_declared.ipynb #74be1f4b
-def declared_frame(
-    attributes: Sequence[Declared], rows: Iterable[list[bytes]], lines: Sequence[int], unquote: Callable[[str], str]
-) -> pd.DataFrame:
-    "A typed frame from `rows` of one word for each attribute, which stand at `lines`."
-    for name, count in Counter(attribute.name for attribute in attributes).items():
-        if count > 1:
-            raise ValueError(f"{count} attributes are called {quoted(name)}")
-    width, stream, columns = len(attributes), chain.from_iterable(rows), {}
-    chunks: list[list[Text]] = [[] for _ in attributes]
+# %% ../../nbs/02_files/07_declared.ipynb #bbe3784f
+def word_columns(rows: Iterable[list[bytes]], width: int) -> list[Text]:
+    "The columns of `rows` that each have `width` words."
+    stream, chunks = chain.from_iterable(rows), [list[Text]() for _ in range(width)]
     while batch := list(islice(stream, width * max(100, 100_000 // width))):
         for k, chunk in enumerate(chunks):
             chunk.append(pa.array(batch[k::width], pa.string()))
-    for attribute, chunk in zip(attributes, chunks, strict=True):
-        words = pa.chunked_array(chunk, pa.string())
+    return [pa.chunked_array(chunk, pa.string()) for chunk in chunks]
+
+# %% ../../nbs/02_files/07_declared.ipynb #209272c3
+def declared_frame(
+    attributes: Sequence[Declared], texts: list[Text], lines: Sequence[int], unquote: Callable[[str], str]
+) -> pd.DataFrame:
+    "A typed frame from a column of words for each attribute, whose rows stand at `lines`."
+    for name, count in Counter(attribute.name for attribute in attributes).items():
+        if count > 1:
+            raise ValueError(f"{count} attributes are called {quoted(name)}")
+    columns = {}
+    for attribute, words in zip(attributes, texts, strict=True):
         try:
             columns[attribute.name] = _column(words, attribute, unquote)
         except BadCell as error:

@@ -60,7 +60,7 @@ def records(data: bytes, separator: str) -> Iterator[Record]:
     except csv.Error as error:
         raise ValueError(f"line {line} has a quote that is not closed, or is too long ({error})") from None
 
-# %% ../../nbs/02_files/05_delimited.ipynb #81ad400f
+# %% ../../nbs/02_files/05_delimited.ipynb #323add09
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
 
 
@@ -69,12 +69,16 @@ def find_separator(data: bytes) -> str:
     if declared := re.match(rb'"?sep=([\t -~])"?[\r\n]', data):
         return declared[1].decode()
     votes: dict[str, int] = {}
+    settled = False
     for separator in SEPARATORS:
+        if data.find(separator.encode(), 0, 2**18) < 0 or (separator == " " and settled):
+            continue
         widths: list[int] = []
         with suppress(ValueError):
             widths.extend(len(row.cells) for row in islice(records(data, separator), SAMPLE_ROWS) if row.cells)
         agreeing = max(Counter(width for width in widths if width > 1).values(), default=0)
-        if separator != " " or (agreeing == len(widths) and not any(votes.values())):
+        settled |= agreeing > len(widths) / 2
+        if separator != " " or agreeing == len(widths):
             votes[separator] = agreeing if agreeing > 1 or widths[:1] != [1] else 0
     return max(votes, key=votes.__getitem__) if any(votes.values()) else ","
 
@@ -109,14 +113,15 @@ def _irregular_rows(rows: Iterator[Record], width: int, least: int) -> tuple[lis
             chunk.append(pa.array(column, pa.string()))
     return [pa.chunked_array(chunk, pa.string()) for chunk in chunks], lines
 
-# %% ../../nbs/02_files/05_delimited.ipynb #6f741f60
+# %% ../../nbs/02_files/05_delimited.ipynb #868e19b4
 def _head(data: bytes, separator: str, header: int | None) -> tuple[Record, list[Record]]:
     "The record of names, and a sample of those below it."
     sample = list(islice((row for row in records(data, separator) if row.line >= (header or 0)), SAMPLE_ROWS))
     if header and (not sample or not any(sample[0].cells)):
         raise ValueError(f"`header={header}` names a line that is empty")
     position = 0 if header else find_header([row.cells for row in sample])
-    names = sample[position]
+    if "\0" in "".join((names := sample[position]).cells):
+        raise ValueError("this is not a table of text; if it is UTF-16 without a byte-order mark, give `encoding=`")
     if header == 0:
         return Record(names.line, names.line - 1, [""] * len(names.cells)), sample[position:]
     return names, sample[position + 1 :]

@@ -24,10 +24,10 @@ SAMPLE_ROWS = 200  # the layout of a file is judged from its first rows
 # %% auto #0
 __all__ = ['SAMPLE_ROWS', 'TOTAL', 'find_header', 'skipped_note', 'grid_table']
 
-# %% ../../nbs/02_files/03_grid.ipynb #480f0a43
+# %% ../../nbs/02_files/03_grid.ipynb #01205ee6
 def find_header(rows: Sequence[Sequence[str]]) -> int:
     "The position of the row that names the columns."
-    filled = [sum(1 for cell in row if cell.strip()) for row in rows]
+    filled = [len(row) - list(map(str.strip, row)).count("") for row in rows]
     if not any(filled):
         raise ValueError("the file is empty")
     widths = Counter(len(row) for row, count in zip(rows, filled, strict=True) if count > 1)
@@ -106,14 +106,12 @@ def _may_group(column: Text) -> bool:
         matching(cells, r"\s*-?[1-9]\d{0,2}\.\d\d0\s*").any() and matching(cells, r"\s*-?[1-9]\d{0,2}\s*").any()
     )
 
-# %% ../../nbs/02_files/03_grid.ipynb #0729fee1
+# %% ../../nbs/02_files/03_grid.ipynb #2fa12bf9
 def grid_table(
     names: Sequence[str], columns: list[Text], index: pd.Index[int], notes: list[str], decimal: str, header: int | None
 ) -> Table:
     "The table of raw `columns`, whose rows stand at `index`, below a row of `names`."
     names = [name.strip() for name in names] + [""] * (len(columns) - len(names))
-    if any("\0" in name for name in names):
-        raise ValueError("this is not a table of text; if it is UTF-16 without a byte-order mark, give `encoding=`")
     repeats = _rows_equal_to(names, columns) & (len(names) > 1 and header != 0)
     if (idle := _rows_equal_to([""] * len(names), columns) | repeats).any():
         columns, index = [column.filter(~idle) for column in columns], index[~idle]

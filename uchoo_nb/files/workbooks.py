@@ -46,12 +46,12 @@ def _choose_sheet(book: CalamineWorkbook, sheet: str | int | None) -> tuple[str,
         return names[int(position)], names
     raise ValueError(f"there is no sheet {sheet!r}; the sheets are {', '.join(map(quoted, names))}")
 
-# %% ../../nbs/02_files/06_workbooks.ipynb #4cc57e06
+# %% ../../nbs/02_files/06_workbooks.ipynb #e2387d98
 MAX_SHEET_CELLS = 50_000_000
 
 
 def _sheet_rows(book: CalamineWorkbook, name: str) -> list[list[Any]]:
-    sheet = book.get_sheet_by_name(name)
+    sheet = book.get_sheet_by_name(name, load_merged_cells=True)
     if (cells := (sheet.total_height + 1) * (sheet.total_width + 1)) > MAX_SHEET_CELLS:
         raise ValueError(f"the sheet spans {cells:,} cells, and the limit is {MAX_SHEET_CELLS:,}")
     rows: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
