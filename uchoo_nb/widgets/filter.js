@@ -34,12 +34,15 @@ function sweep(host, { name, title, across, stops, pick, allLeaves }) {
 }
 
 /** The tree, with words if they would be legible. A box fades once no leaf at or below it is kept. */
-function fadingTree(host, { picture, passes }) {
+function fadingTree(host, note, { picture, passes }) {
   const width = host.clientWidth;
   let drawing = picture.boxes.length < 40 && cards(picture);
   const factor = drawing && Math.min(1.15, width / drawing.width, 540 / drawing.height);
   if (factor >= 0.72) drawing.scale(factor);
-  else drawing = outline(picture, width, 250);
+  else {
+    drawing = outline(picture, width, 250);
+    note.prepend("A dot is a leaf, sized by its weight. ");
+  }
   host.append(set(drawing.node, { role: "img", "aria-label": "The tree, with its dropped leaves faded" }));
   let before = [];
   return (i, j) => {
@@ -67,11 +70,12 @@ function draw(root, model) {
     return made;
   });
   const [left, right, stage] = [html("div"), html("div"), html("div", { class: "u-stage" })];
+  const note = html("p", { class: "u-note" }, tables.note);
   root.append(
     html("div", { class: "u-tiles" }, tiles.map(({ node }) => node)),
     html("div", { class: "u-columns" }, left, right),
     stage,
-    html("div", { class: "u-bar" }, legend(tables.picture), html("p", { class: "u-note" }, tables.note)),
+    html("div", { class: "u-bar" }, legend(tables.picture), note),
   );
   const control = (host, name, title, across) => {
     const stops = tables[name];
@@ -87,7 +91,7 @@ function draw(root, model) {
     ticks: [0, 0.25, 0.5, 0.75, 1],
     label: "least probability that an answer needs",
   });
-  const showTree = fadingTree(stage, tables);
+  const showTree = fadingTree(stage, note, tables);
   return () => {
     const i = nearest(filters, model.get("leaf_filter"));
     const j = nearest(confidences, model.get("min_confidence"));

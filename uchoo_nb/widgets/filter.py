@@ -96,7 +96,7 @@ def filter_table(
         "picture": picture,
     }
 
-# %% ../../nbs/08_widgets/05_filter.ipynb #aa6f2879
+# %% ../../nbs/08_widgets/05_filter.ipynb #dc4b02f5
 def matching_truth(decisions: pd.DataFrame, y: Any) -> Any:
     "The truth for each of `decisions`: by their column `row` if they have one, and otherwise by position."
     if not decisions["answered"].all():
@@ -113,7 +113,7 @@ def footnote(decisions: pd.DataFrame, labelled: bool) -> str:
     "What the curves were measured on."
     cases = f"{decisions['weight'].sum():,.10g} cases"
     if "fold" in decisions:
-        return f"Curves: {cases}, cross-validated. Leaves: this one tree's."
+        return f"The rates are cross-validated on {cases}."
     return f"Measured on {cases}." if labelled else f"The {cases} have no class, so the error is unknown."
 
 # %% ../../nbs/08_widgets/05_filter.ipynb #e478ca55

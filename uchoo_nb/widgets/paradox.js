@@ -5,33 +5,35 @@ const COLUMN = 20; // people
 const GROUPS = { tp: "ill and found", fn: "ill and missed", fp: "false alarms", tn: "cleared" };
 const LINES = ["var(--ink)", "var(--alert)"];
 
+/** The outline of the first `count` people, who fill column after column. The style sheet cuts it into dots. */
+const firstPeople = (count) => `M0 0H${Math.floor(count / COLUMN) + 1}V${count % COLUMN}h-1V${COLUMN}H0z`;
+
 /** A thousand people as dots, the ill first, under one strategy's scores. */
 function crowd(strategy, k) {
   const tiles = [tile(`accuracy-${k}`, "Accuracy", { colour: LINES[k] }), tile(`f1-${k}`, "F1", { colour: LINES[k] })];
   const groups = Object.entries(GROUPS).map(([cell, label]) => ({
     cell,
     label,
-    dots: svg("path", { class: `u-people u-${cell}` }),
+    dots: svg("path", { class: `u-${cell}` }),
     count: html("span", { "data-value": `${cell}-${k}` }),
   }));
+  const layers = groups.map(({ dots }) => dots).reverse();
   const key = ({ cell, count }) => html("span", {}, html("i", { class: `u-swatch u-${cell}` }), count);
   const node = html(
     "div",
     { class: "u-stack" },
     html("div", { class: "u-caption" }, html("i", { class: "u-key", style: `color:${LINES[k]}` }), strategy.name),
     html("div", { class: "u-tiles" }, tiles.map(({ node }) => node)),
-    svg("svg", { viewBox: `-.5 -.5 ${PEOPLE / COLUMN} ${COLUMN}`, "aria-hidden": "true" }, groups.map(({ dots }) => dots)),
+    svg("svg", { class: "u-crowd", viewBox: `0 0 ${PEOPLE / COLUMN} ${COLUMN}`, "aria-hidden": "true" }, layers),
     html("div", { class: "u-legend u-pairs" }, groups.map(key)),
   );
   const show = (i) => {
     tiles[0].show(strategy.accuracy[i]);
     tiles[1].show(strategy.f1[i]);
-    let [total, person] = [0, 0];
+    let total = 0;
     for (const { cell, label, dots, count } of groups) {
       total += strategy[cell][i];
-      let d = "";
-      for (; person < Math.round(total); person++) d += `M${Math.floor(person / COLUMN)} ${person % COLUMN}h0`;
-      set(dots, { d });
+      set(dots, { d: firstPeople(Math.round(total)) });
       count.textContent = `${amount(strategy[cell][i])} ${label}`;
     }
   };
