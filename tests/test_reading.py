@@ -33,7 +33,9 @@ SWAP = str.maketrans(",.", ".,")
 def spelled(separator=",", number="{}".format, day="%Y-%m-%d", quoting=csv.QUOTE_MINIMAL):
     cells = TABLE.assign(day=TABLE["day"].dt.strftime(day))
     cells[["amount", "visits"]] = TABLE[["amount", "visits"]].astype(object).map(number, na_action="ignore")
-    return cells.to_csv(index=False, sep=separator, quoting=quoting, lineterminator="\n", na_rep="?" * (separator == " "))
+    return cells.to_csv(
+        index=False, sep=separator, quoting=quoting, lineterminator="\n", na_rep="?" * (separator == " ")
+    )
 
 
 @pytest.fixture
@@ -176,7 +178,9 @@ def test_refusals(read, content, message):
         read(content)
 
 
-@pytest.mark.parametrize("content", ["5.1,3.5,setosa\n7,3.2,versicolor\n", "low,few,bad\nlow,more,bad\nhigh,few,good\n"])
+@pytest.mark.parametrize(
+    "content", ["5.1,3.5,setosa\n7,3.2,versicolor\n", "low,few,bad\nlow,more,bad\nhigh,few,good\n"]
+)
 def test_a_first_row_of_data_is_not_taken_for_names(read, content):
     with pytest.raises(ValueError, match="header=0"):
         read(content)
