@@ -63,6 +63,20 @@ def test_descent_equals_its_twin(learner, seed):
         assert dict(zip(listed.leaf, listed.mass, strict=True)) == pytest.approx(dict(zip(nodes, masses, strict=True)))
 
 
+@pytest.mark.parametrize("learner", LEARNERS)
+@pytest.mark.parametrize("seed", range(4))
+def test_skipping_blocks_of_cuts_changes_nothing(learner, seed):
+    """Lists long enough to skip in, with ties, a common value in their midst, gaps, a rare class and odd weights."""
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(500, 3)).round(3 - seed % 3)
+    y = np.digitize(X @ [0.3, 1, -0.6] + rng.normal(size=500), [-0.5, 0.5, 3])
+    X[rng.random(500) < 0.5, 1] = 0
+    X[rng.random(X.shape) < 0.05 * (seed % 2)] = np.nan
+    weights = rng.exponential(size=500) if seed > 1 else np.ones(500)
+    model = LEARNERS[learner](max_depth=2).fit(X, y, weights)
+    assert_equals_twin(model.fitted_.tree, 0, twin.Twin(model, [0, 0, 0], 4).fit(X, y, weights))
+
+
 def test_cuts_are_the_shortest_decimals():
     rng = np.random.default_rng(0)
     for _ in range(300):

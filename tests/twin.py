@@ -1,7 +1,7 @@
 """The learner as plainly as it can be written: recursive, on plain weighted rows, sorting at every node.
 
-It shares no code with the engine. `X` holds numbers or outcome positions, and NaN where a cell is missing. `outcomes` has
-each attribute's number of outcomes, or 0 if it is numeric.
+It shares no code with the engine. `X` holds numbers or outcome positions, and NaN where a cell is missing.
+`outcomes` has each attribute's number of outcomes, or 0 if it is numeric.
 """
 
 from dataclasses import dataclass, field

@@ -19,12 +19,13 @@ from ..tree.learn import learn
 from ..tree.limits import TOLERANCE
 
 # %% auto #0
-__all__ = ['PAPER', 'C45', 'Conventions', 'Parameters', 'UChooClassifier']
+__all__ = ['Preset', 'PAPER', 'C45', 'Conventions', 'Parameters', 'UChooClassifier']
 
-# %% ../../nbs/05_model/04_classifier.ipynb #27ccb304
-_PLAIN: dict[str, Any] = {"max_depth": None, "group_outcomes": False, "leaf_cost": None, "smoothing": 0, "softness": 0}
-PAPER = _PLAIN | {"purity": 0.9, "min_leaf_weight": 1, "criterion": "gain_ratio", "confidence_factor": None}
-C45 = _PLAIN | {"purity": 1.0, "min_leaf_weight": 2, "criterion": "c45", "confidence_factor": 0.25}
+# %% ../../nbs/05_model/04_classifier.ipynb #1bc00996
+Preset = dict[str, Any]
+_PLAIN: Preset = {"max_depth": None, "group_outcomes": False, "leaf_cost": None, "smoothing": 0, "softness": 0}
+PAPER: Preset = _PLAIN | {"purity": 0.9, "min_leaf_weight": 1, "criterion": "gain_ratio", "confidence_factor": None}
+C45: Preset = _PLAIN | {"purity": 1.0, "min_leaf_weight": 2, "criterion": "c45", "confidence_factor": 0.25}
 
 # %% ../../nbs/05_model/04_classifier.ipynb #4e8bbea5
 class Conventions(Answers, Rules, ClassifierMixin, BaseEstimator):

@@ -18,10 +18,10 @@ from .limits import TOLERANCE
 from .lists import MISSING, Column, weight_at
 
 # %% auto #0
-__all__ = ['OFFER', 'xlogx_table', 'xlogx', 'Tally', 'count_known', 'next_value', 'add_value', 'refresh', 'offer_cut', 'Outcomes',
+__all__ = ['OFFER', 'xlogx_table', 'xlogx', 'Tally', 'make_tally', 'count_known', 'next_value', 'add_value', 'Outcomes',
            'make_outcomes', 'tabulate', 'offer_branches']
 
-# %% ../../nbs/04_tree/05_gain.ipynb #abfd0ac9
+# %% ../../nbs/04_tree/05_gain.ipynb #a6692801
 @cache
 def xlogx_table(power: int) -> Floats:
     "x log x for the whole numbers below 2 ** power."
@@ -31,12 +31,12 @@ def xlogx_table(power: int) -> Floats:
 
 @inline
 def xlogx(table: Floats, x: float) -> float:
-    "x log x. What rounding has pushed below 0 counts as 0."
-    if 0 <= x < len(table) and int(x) == x:
-        return float(table[np.uint64(int(x))])
+    "x log x, from `table` unless that is empty. What rounding has pushed below 0 counts as 0."
+    if len(table):
+        return float(table[np.uint32(x)])
     return x * math.log2(x) if x > 0 else 0.0
 
-# %% ../../nbs/04_tree/05_gain.ipynb #f7a488df
+# %% ../../nbs/04_tree/05_gain.ipynb #7e48bd70
 class Tally(NamedTuple):
     "Class weights at one node."
 
@@ -46,7 +46,15 @@ class Tally(NamedTuple):
     unlisted: Floats  # of the items that have the common value
     left: Floats  # of the entries passed so far
     term: Floats  # h(left) + h(known - left)
-    table: Floats
+    block: Floats  # of the entries that the search would like to skip
+    table: Floats  # of h; empty unless all these weights are whole numbers within it
+
+
+def make_tally(total: Floats) -> Tally:
+    "The tally of a node with the class weights `total`, and memory for any node below it."
+    known, unlisted, left, term, block = np.empty((5, len(total)))
+    power = next((power for power in (12, 16, 20) if total.sum() < 2**power), 22)
+    return Tally(np.arange(len(total), dtype=np.uint32), total, known, unlisted, left, term, block, xlogx_table(power))
 
 # %% ../../nbs/04_tree/05_gain.ipynb #af37e246
 @inline
@@ -90,7 +98,7 @@ def add_value(column: Column, tally: Tally, entry: int, stop: int, value: float)
         entry += 1
     return entry, added
 
-# %% ../../nbs/04_tree/05_gain.ipynb #8295878e
+# %% ../../nbs/04_tree/05_gain.ipynb #2c1f9189
 OFFER = np.dtype(
     [
         ("admissible", np.bool_),
@@ -102,42 +110,6 @@ OFFER = np.dtype(
     ],
     align=True,
 )
-
-
-@inline
-def refresh(tally: Tally, c: int) -> float:
-    "Bring the term of class `c` up to date, and return its change."
-    old = tally.term[c]
-    tally.term[c] = xlogx(tally.table, tally.left[c]) + xlogx(tally.table, tally.known[c] - tally.left[c])
-    return float(tally.term[c] - old)
-
-# %% ../../nbs/04_tree/05_gain.ipynb #3a2154a9
-@inline
-def offer_cut(column: Column, tally: Tally, stop: int, known: float, least: float, slack: float, offer: Any) -> None:
-    "Offer the cut of greatest gain that leaves `least` weight on each side. To win, a cut must gain `slack` more bits."
-    for c in tally.present:
-        tally.term[c] = xlogx(tally.table, tally.known[c])
-    whole, terms = xlogx(tally.table, known), 0.0
-    entry, left, cuts, best, best_left = 0, 0.0, 0, 0.0, 0.0
-    value = next_value(column, entry, stop, -np.inf)
-    while value != MISSING:
-        first, below = entry, value
-        entry, added = add_value(column, tally, entry, stop, value)
-        left, value = left + added, next_value(column, entry, stop, value)
-        if value == MISSING or known - left < least - TOLERANCE:
-            break
-        if entry == first + 1:
-            terms += refresh(tally, column.items[column.item[np.uint64(first)]]["label"])
-        else:
-            for c in tally.present:
-                terms += refresh(tally, c)
-        if left >= least - TOLERANCE:
-            cuts += 1
-            gain = whole + terms - xlogx(tally.table, left) - xlogx(tally.table, known - left)
-            if gain > best + slack:
-                best, best_left, offer["below"], offer["above"] = gain, left, below, value
-    offer["admissible"], offer["gain"], offer["choices"] = best > 0, best, math.log2(max(cuts, 1))
-    offer["split_info"] = -xlogx(tally.table, best_left) - xlogx(tally.table, known - best_left)
 
 # %% ../../nbs/04_tree/05_gain.ipynb #7ce51f38
 class Outcomes(NamedTuple):

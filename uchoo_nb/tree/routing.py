@@ -74,17 +74,13 @@ def branch_of(node: Any, routes: Records, value: float) -> int:
             high = middle
     return int(routes[low]["branch"]) if routes[low]["outcome"] == outcome else -1
 
-# %% ../../nbs/04_tree/03_routing.ipynb #f0c91e17
+# %% ../../nbs/04_tree/03_routing.ipynb #59da0ce7
 @inline
 def first_share(node: Any, value: float) -> float:
     "The share of `value` that takes the first branch of a numeric test."
-    if value <= node["low"]:
-        return 1.0
-    if value >= node["high"]:
-        return 0.0
-    if value <= node["cut"]:
-        return float(1 - 0.5 * (value - node["low"]) / (node["cut"] - node["low"]))
-    return float(0.5 * (node["high"] - value) / (node["high"] - node["cut"]))
+    beyond, before, after = value - node["cut"], node["cut"] - node["low"], node["high"] - node["cut"]
+    share = 0.5 - 0.5 * beyond / (after if beyond > 0 else before)
+    return float(max(0.0, min(1.0, share)))  # 0 / 0, a value right on a hard cut, comes out as 1
 
 # %% ../../nbs/04_tree/03_routing.ipynb #faa32502
 @inline
