@@ -74,12 +74,12 @@ def branch_of(node: Any, routes: Records, value: float) -> int:
             high = middle
     return int(routes[low]["branch"]) if routes[low]["outcome"] == outcome else -1
 
-# %% ../../nbs/04_tree/03_routing.ipynb #59da0ce7
+# %% ../../nbs/04_tree/03_routing.ipynb #453a9903
 @inline
 def first_share(node: Any, value: float) -> float:
     "The share of `value` that takes the first branch of a numeric test."
     beyond, before, after = value - node["cut"], node["cut"] - node["low"], node["high"] - node["cut"]
-    share = 0.5 - 0.5 * beyond / (after if beyond > 0 else before)
+    share = 0.5 - 0.5 * (beyond / (after if beyond > 0 else before))
     return float(max(0.0, min(1.0, share)))  # 0 / 0, a value right on a hard cut, comes out as 1
 
 # %% ../../nbs/04_tree/03_routing.ipynb #faa32502
