@@ -123,6 +123,11 @@ def test_utf8_is_never_taken_for_another_encoding(read):
     assert cells(read("x,y\né,a\nè,b\né,a\n"), "x") == ["é", "è", "é"]
 
 
+def test_a_single_korean_word_in_a_long_file(read):
+    rows = "abc,a\n" * 3000
+    assert read(f"x,y\n{rows}합격,b\n{rows}".encode("cp949")).schema[0].outcomes == ("abc", "합격")
+
+
 def test_a_guessed_encoding_is_announced(read):
     with pytest.warns(UserWarning, match="read as cp1252"):
         read("x,y\nZürich,a\nKöln,b\n".encode("cp1252"))

@@ -102,7 +102,7 @@ def refine(model: str, data: str, output: Path, options: Options) -> None:
         refined = old.refine(events, old_weight=options["old_weight"])
     _saved(refined, output, events, notes)
 
-# %% ../../nbs/10_cli/03_jobs.ipynb #435a1160
+# %% ../../nbs/10_cli/03_jobs.ipynb #89f3f7c2
 def _folding(data: str, events: Events, options: Options) -> Options:
     folding = given(options, FOLDING)
     if is_bundled(data) and events.weights.max() > 1 and events.groups is None:
@@ -123,9 +123,9 @@ def report(data: str, output: Path, options: Options) -> None:
     check_output(output, [data, options.get("rules")])
     events, rules, notes = _lessons(data, options)
     classes = events.classes if rules is None else Events.concat([events, rules]).classes
-    keywords = _folding(data, events, options) | decision_options(options, classes) | {"n_jobs": options.get("n_jobs")}
+    keywords = _folding(data, events, options) | decision_options(options, classes)
     with working("Cross-validating") as advance:
-        keywords |= {"rules": rules, "progress": lambda done, total: advance(done / total)}
+        keywords.update(rules=rules, n_jobs=options.get("n_jobs"), progress=lambda done, total: advance(done / total))
         study = run_study(learner(options, classes), events, name=Path(data).name, notes=notes, **keywords)
     with working("Drawing"), atomic_write(output) as file:
         file.write(render_page(study).encode(errors="replace"))

@@ -40,38 +40,14 @@ def _escaped(found: re.Match[str]) -> str:
 def _unquote(word: str) -> str:
     return re.sub(r"\\([0-3][0-7]{2}|[0-7]{1,2}|.)", _escaped, word[1:-1]) if word[0] in "'\"" else word
 
-# %% ../../nbs/02_files/08_arff.ipynb #8a3fe335
-_DATE_LETTERS = {
-    "yyyy": "%Y",
-    "yy": "%y",
-    "y": "%Y",
-    "MMMM": "%B",
-    "MMM": "%b",
-    "MM": "%m",
-    "M": "%m",
-    "dd": "%d",
-    "d": "%d",
-    "HH": "%H",
-    "H": "%H",
-    "hh": "%I",
-    "h": "%I",
-    "mm": "%M",
-    "m": "%M",
-    "ss": "%S",
-    "s": "%S",
-    "SSS": "%f",
-    "a": "%p",
-    "aa": "%p",
-    "EEEE": "%A",
-    "EEE": "%a",
-    "E": "%a",
-    "Z": "%z",
-    "X": "%z",
-    "XX": "%z",
-    "XXX": "%z",
-    "z": "%Z",
-    "zzz": "%Z",
-}
+# %% ../../nbs/02_files/08_arff.ipynb #a6ca8a9e
+_DATE_LETTERS = dict(
+    re.findall(
+        r"(\w+)=(%.)",
+        "yyyy=%Y y=%Y yy=%y MMMM=%B MMM=%b MM=%m M=%m dd=%d d=%d EEEE=%A EEE=%a E=%a HH=%H H=%H hh=%I h=%I"
+        " mm=%M m=%M ss=%S s=%S SSS=%f a=%p aa=%p Z=%z X=%z XX=%z XXX=%z z=%Z zzz=%Z",
+    )
+)
 
 
 def _date_format(pattern: str) -> str:
@@ -101,7 +77,7 @@ def _attribute(words: list[bytes]) -> Declared:
         return Declared(name, "text")
     raise ValueError(f"attributes of the type {quoted(kind)} are not supported")
 
-# %% ../../nbs/02_files/08_arff.ipynb #5050e0dc
+# %% ../../nbs/02_files/08_arff.ipynb #463456d9
 def _header(lines: list[bytes]) -> tuple[list[Declared], int]:
     "The attributes, and the number of the line that says `@data`."
     attributes: list[Declared] = []
@@ -118,7 +94,7 @@ def _header(lines: list[bytes]) -> tuple[list[Declared], int]:
                 raise ValueError(f"{quoted(line.decode())} is no declaration of an attribute")
         except ValueError as error:
             raise ValueError(f"line {number}: {error}") from None
-    raise ValueError(f"line {len(lines)}: the file ends before @data")
+    raise ValueError(f"line {len(lines) + 1}: the file ends before @data")
 
 # %% ../../nbs/02_files/08_arff.ipynb #04758b53
 def _zero(attribute: Declared) -> bytes:

@@ -45,27 +45,27 @@ def _spelling(mark: str, group: str) -> str:
 WITH_POINT, WITH_COMMA = _spelling(".", ","), _spelling(",", ".")
 NUMBER = f"{WITH_POINT}|{WITH_COMMA}"
 
-# %% ../../nbs/02_files/01_numbers.ipynb #24143c26
+# %% ../../nbs/02_files/01_numbers.ipynb #77755297
 FEW = 10  # this many different values can still be the levels of a symbolic attribute
+
+
+_SIGNS = [("[−–]", "-"), ("[\u00a0\u202f\u2009]", " "), ("’", "'"), (r"^\((.+)\)$|^(.*\d)-$", r"-\1\2")]
+_WITH_UNIT = re.compile(r"[+-]?([$€£¥₩₹]?) ?[+-]?[\d.,' ]{0,40}\d ?([^\d\\]{0,12})")
 
 
 def bare(cells: Text, sure: bool = False) -> tuple[Text, str]:
     "The `cells` with plain signs and no unit, and that unit. With `sure`, they are known to be numbers."
-    for pattern, plain in [
-        ("[−–]", "-"),
-        ("[\u00a0\u202f\u2009]", " "),
-        ("’", "'"),
-        (r"^\((.+)\)$|^(.*\d)-$", r"-\1\2"),
-    ]:
+    for pattern, plain in _SIGNS:
         cells = pc.replace_substring_regex(cells, pattern, plain)
     digits = pc.filter(cells, pc.match_substring_regex(cells, r"\d"))
-    found = re.fullmatch(r"[+-]?([$€£¥₩₹]?) ?[+-]?[\d.,' ]*\d ?(\D{0,12})", digits[0].as_py()) if len(digits) else None
-    unit = (found[1] or found[2]) if found else ""
-    if unit and (sure or unit in "$€£¥₩₹%" or len(digits) > FEW) and pc.all(pc.match_substring(digits, unit)).as_py():
-        pattern = rf"^([+-]?)\Q{unit}\E ?" if found and found[1] else rf"(\d) ?\Q{unit}\E$"
-        if "\\" not in unit and matching(stripped := pc.replace_substring_regex(cells, pattern, r"\1"), NUMBER).any():
-            return stripped, unit
-    return cells, ""
+    if not (len(digits) and (found := _WITH_UNIT.fullmatch(digits[0].as_py())) and (unit := found[1] or found[2])):
+        return cells, ""
+    counts = sure or unit in "$€£¥₩₹%" or len(digits) > FEW or matching(digits, r".*\d[.,]\d.*").any()
+    if not (counts and pc.all(pc.match_substring(digits, unit)).as_py()):
+        return cells, ""
+    return pc.replace_substring_regex(
+        cells, rf"^([+-]?)\Q{unit}\E ?" if found[1] else rf"(\d) ?\Q{unit}\E$", r"\1"
+    ), unit
 
 # %% ../../nbs/02_files/01_numbers.ipynb #f4a8b73e
 def decimal_mark(cells: Text, separator: str = "") -> str:

@@ -94,8 +94,8 @@ def _read_stream(pipe: BinaryIO) -> bytes:
         data += block
     return bytes(data)
 
-# %% ../../nbs/02_files/00_table.ipynb #4e796171
-ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp949", "cp1252", "cp932", "gb18030", "cp1251"]
+# %% ../../nbs/02_files/00_table.ipynb #54828246
+ENCODINGS = ["utf_8", "utf_16", "utf_32", "euc_kr", "cp949", "cp1252"]
 
 
 def as_utf8(data: bytes, encoding: str | None = None) -> tuple[bytes, str]:
@@ -107,7 +107,7 @@ def as_utf8(data: bytes, encoding: str | None = None) -> tuple[bytes, str]:
             raise ValueError("this is not text in a usual encoding; if it is text, give `encoding=`")
         if "utf_8" in names:
             return data.removeprefix(codecs.BOM_UTF8), "utf-8"
-        if not (encoding := names[0]).startswith("utf"):
+        if not (encoding := "cp949" if "euc_kr" in names else names[0]).startswith("utf"):
             warnings.warn(f"the file is read as {encoding}; if its text looks wrong, give `encoding=`", stacklevel=2)
     try:
         return data.decode(encoding).removeprefix("\ufeff").encode(), encoding.replace("_", "-")

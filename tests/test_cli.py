@@ -1,0 +1,232 @@
+"""The `uchoo` command, as a user calls it."""
+
+import csv
+import io
+import json
+import os
+import sqlite3
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+
+from uchoo_nb import UChooClassifier, load_model, read_events
+from uchoo_nb.cli import main
+from uchoo_nb.cli.options import LEARNER, flag
+from uchoo_nb.cli.terminal import working
+
+START = "from uchoo_nb.cli import main; main()"
+
+
+def uchoo(*words, status=0):
+    result = CliRunner().invoke(main, list(map(str, words)), catch_exceptions=False)
+    assert result.exit_code == status, result.output
+    return result
+
+
+def in_a_process(code, *words, **environment):
+    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[1])} | environment
+    return subprocess.run([sys.executable, "-c", code, *words], capture_output=True, env=environment)
+
+
+@pytest.fixture(autouse=True)
+def exams(tmp_path, monkeypatch):
+    """A made-up table in the working folder, and a model of it."""
+    monkeypatch.chdir(tmp_path)
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"id": range(200), "name": [f"n{k}" for k in range(200)], "hours": rng.random(200).round(2)})
+    frame["날씨"] = rng.choice(["맑음", "=1+1", "007"], 200)
+    frame["결과"] = np.where((frame["hours"] > 0.5) ^ (rng.random(200) < 0.05), "합격", "불합격")
+    frame.to_csv("exams.csv", index=False)
+    uchoo("fit", "exams.csv", "-o", "model.json")
+    return frame
+
+
+def test_help_imports_no_heavy_library():
+    code = f"import atexit, sys; atexit.register(lambda: print(*sys.modules)); {START}"
+    run = in_a_process(code, "report", "--help")
+    assert b"--preset" in run.stdout and not {b"numpy", b"pandas", b"pyarrow", b"numba"} & set(run.stdout.split())
+
+
+def test_each_parameter_of_the_learner_is_an_option():
+    changes = {"purity": 0.8, "min_leaf_weight": 3, "max_depth": 4, "criterion": "c45", "confidence_factor": 0.1}
+    changes |= {"leaf_cost": 2, "smoothing": 1, "softness": 0.5, "class_weight": "balanced", "n_jobs": 1}
+    assert {*changes, "group_outcomes"} == set(LEARNER) == set(UChooClassifier().get_params()) - {"categorical"}
+    words = [word for name, value in changes.items() for word in (flag(name), value)]
+    uchoo("fit", "weather", "-o", "m.json", "--no-group-outcomes", *words)
+    assert load_model("m.json").get_params() == UChooClassifier(group_outcomes=False, **changes).get_params()
+
+
+@pytest.mark.parametrize(
+    ("words", "model"),
+    [
+        ([], UChooClassifier()),
+        (["--preset", "paper"], UChooClassifier.paper()),
+        (["--preset", "c45", "--confidence-factor", "none"], UChooClassifier.c45(confidence_factor=None)),
+        (["--class-weight", "합격=3"], UChooClassifier(class_weight={"합격": 3})),
+    ],
+)
+def test_fit_equals_the_library(words, model):
+    said = uchoo("fit", "exams.csv", "-o", "m.json", *words).stdout
+    assert "Set aside 'id'" in said and "Set aside 'name'" in said
+    model.fit(read_events("exams.csv", ignore=["id", "name"]))
+    assert uchoo("rules", "m.json").stdout == model.to_text() + "\n"
+    assert load_model("m.json").get_params() == model.get_params()
+
+
+def test_measurements_and_named_columns_are_not_set_aside():
+    pd.DataFrame({"x": range(50), "t": [f"t{k}" for k in range(50)], "y": [0, 1] * 25}).to_csv("t.csv", index=False)
+    uchoo("fit", "t.csv", "-o", "m.json", "--categorical", "t")
+    assert load_model("m.json").feature_names_in_.tolist() == ["x", "t"]
+
+
+def test_predict_writes_the_input_beside_the_decisions(exams):
+    printed = uchoo("predict", "model.json", "exams.csv", "--min-confidence", 0.9).stdout
+    uchoo("predict", "model.json", "exams.csv", "--min-confidence", 0.9, "-o", "out.csv")
+    assert Path("out.csv").read_text("utf-8") == "\ufeff" + printed
+    out, expected = pd.read_csv("out.csv"), load_model("model.json").decide(exams, min_confidence=0.9)
+    assert out.columns.tolist() == [*exams, *expected]
+    assert out["prediction"].fillna("").tolist() == expected["prediction"].astype(object).fillna("").tolist()
+    np.testing.assert_allclose(out["confidence"], expected["confidence"], rtol=1e-12)
+    assert set(out["날씨"]) == {"맑음", "'=1+1", "007"}
+
+
+def test_predict_keeps_formulas_as_text_and_numbers_as_numbers():
+    notes = ["=A1", "+A1", "-A1", "@A1", " =A1", "-1-A1", "-5", "-1.5e3", "-", "a;=A1"]
+    pd.DataFrame({"=x": notes, "prediction": "old", "hours": -1, "날씨": "비"}).to_csv("new.csv", index=False)
+    result = uchoo("predict", "model.json", "new.csv")
+    head, *rows = csv.reader(io.StringIO(result.stdout))
+    assert head[:5] == ["'=x", "prediction (input)", "hours", "날씨", "prediction"]
+    assert [row[0] for row in rows] == ["'" + note for note in notes[:6]] + notes[6:]
+    assert {row[2] for row in rows} == {"-1"} and '"a;=A1"' in result.stdout and "'비'" in result.stderr
+
+
+def test_evaluate(exams):
+    words = ["evaluate", "model.json", "exams.csv", "--pos-label", "합격", "--max-error", 0.2]
+    scores, right = json.loads(uchoo(*words, "--json").stdout), load_model("model.json").predict(exams) == exams["결과"]
+    assert scores["accuracy"] == pytest.approx(right.mean())
+    assert scores["recall"] == pytest.approx(right[exams["결과"] == "합격"].mean())
+    assert scores["confusion"]["합격"]["불합격"] == (~right & (exams["결과"] == "불합격")).sum()
+    assert f"--min-confidence {scores['certificate']['min_confidence']}" in uchoo(*words).stdout
+
+
+def test_evaluate_with_a_new_class_and_no_answers():
+    Path("new.csv").write_text("hours,날씨,결과\n1,007,보류\n", "utf-8")
+    scores = json.loads(uchoo("evaluate", "model.json", "new.csv", "--leaf-filter", 1, "--json").stdout)
+    assert (scores["accuracy"], scores["coverage"], scores["withheld"]["보류"]) == (None, 0, 1)
+
+
+def test_rules_in_each_format(exams):
+    database = sqlite3.connect(":memory:")
+    exams.to_sql("exams", database)
+    query = uchoo("rules", "model.json", "--format", "sql", "--table", "exams").stdout
+    answers = pd.read_sql(query, database).sort_values("id")["prediction"]
+    database.close()
+    assert answers.tolist() == load_model("model.json").predict(exams).tolist()
+    assert uchoo("rules", "model.json", "--format", "dot").stdout.startswith("digraph")
+    uchoo("rules", "model.json", "--format", "svg", "-o", "tree.svg")
+    assert "합격" in Path("tree.svg").read_text("utf-8")
+
+
+def test_a_heavy_rule_outweighs_the_data(exams):
+    Path("rules.csv").write_text("날씨,결과,weight\n007,합격,1000\n", "utf-8")
+    uchoo("fit", "exams.csv", "--rules", "rules.csv", "-o", "m.json")
+    ruled = pd.DataFrame({"hours": [0.0, None], "날씨": "007"})
+    assert set(load_model("m.json").predict(ruled)) == {"합격"} != set(load_model("model.json").predict(ruled))
+
+
+def test_refine(exams):
+    exams.assign(room=["a", "b"] * 100)[100:].iloc[:, ::-1].to_csv("more.csv", index=False)
+    assert "'room'" in uchoo("refine", "model.json", "more.csv", "-o", "new.json", "--old-weight", 0.5).stdout
+    expected = load_model("model.json").refine(read_events("more.csv", "결과", ignore=["id", "name"]), old_weight=0.5)
+    assert load_model("new.json").to_text() == expected.to_text()
+
+
+def test_report():
+    said = uchoo("report", "titanic").stdout
+    assert "32.3%" in said and "2,201" in Path("report.html").read_text("utf-8")
+    Path("tiny.csv").write_text("x;y\n1,5;0\n2,5;0\n3,5;1\n4,5;1\n")
+    said = uchoo("report", "tiny.csv", "--pos-label", 1, "--preset", "paper", "-o", "tiny.html").stdout
+    assert "decimal commas" in said and "4 folds" in said and Path("tiny.html").exists()
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("report absent.csv", "absent.csv: there is no such file"),
+        ("report .", "Is a directory"),
+        ("report exams.csv --target hour", "nearest names are 'hours'"),
+        ("report exams.csv --target hours", "'hours' is continuous"),
+        ("report exams.csv --pos-label yes", "there is no class 'yes'"),
+        ("report counts.csv", "--weight count"),
+        ("report counts.csv --weight count", "--holdout instances"),
+        ("report exams.csv -o ./exams.csv", "would be overwritten"),
+        ("fit exams.csv -o absent/m.json", "no such folder"),
+        ("fit exams.csv -o m.json --min-leaf-weight -1", "--min-leaf-weight must be"),
+        ("fit exams.csv -o m.json --rules counts.csv", "counts.csv: the data and the rules need the same columns"),
+        ("fit exams.csv -o m.json --encoding klingon", "no text encoding"),
+        ("fit pair.names -o pair.data", "would be overwritten"),
+        ("predict exams.csv exams.csv", "not a usable model file"),
+        ("predict absent.json exams.csv", "absent.json: No such file"),
+        ("predict model.json iris", "the model needs 'hours'"),
+        ("predict model.json exams.csv -o model.json", "would be overwritten"),
+        ("predict model.json exams.csv -o out.xlsx", "written as CSV"),
+        ("predict model.json exams.csv --threshold 0.3", "--pos-label"),
+        ("evaluate model.json exams.csv --weight id --max-error 0.1", "without weights"),
+        ("rules model.json --leaf-filter 0.1", "does not apply"),
+        ("refine model.json exams.csv -o model.json", "would be overwritten"),
+    ],
+)
+def test_bad_input_gets_one_line_and_changes_no_file(line, message):
+    Path("counts.csv").write_text("x,y,count\n1,a,5\n2,b,6\n")
+    Path("pair.names").write_text("a, b.\nx: continuous.\n")
+    Path("pair.data").write_text("1, a\n")
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+    result = uchoo(*line.split(), status=2)
+    assert message in result.stderr and result.stderr.count("\n") == 1 and not result.stdout
+    assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+def test_ctrl_c_leaves_the_old_model(monkeypatch):
+    def interrupt(descriptor):
+        raise KeyboardInterrupt
+
+    before = Path("model.json").read_bytes()
+    monkeypatch.setattr(os, "fsync", interrupt)
+    uchoo("fit", "weather", "-o", "model.json", status=130)
+    assert Path("model.json").read_bytes() == before and len(list(Path().iterdir())) == 2
+
+
+def test_korean_survives_an_ascii_locale():
+    run = in_a_process(START, "rules", "model.json", LC_ALL="C", PYTHONUTF8="0", PYTHONCOERCECLOCALE="0")
+    assert "불합격" in run.stdout.decode(), run.stderr
+
+
+def test_progress_shows_on_a_terminal(monkeypatch):
+    class Terminal(io.StringIO):
+        def isatty(self):
+            return True
+
+    monkeypatch.setattr(sys, "stderr", terminal := Terminal())
+    with working("Growing") as advance:
+        advance(0.5)
+        for _ in range(200):
+            time.sleep(0.05 * ("50%" not in terminal.getvalue()))
+    assert "Growing  50%" in terminal.getvalue()
+
+
+def test_a_ctrl_c_that_gets_lost_still_stops_the_command():
+    code = """
+import contextlib, signal, time
+from uchoo_nb.cli.terminal import prompt_stop
+with prompt_stop():
+    with contextlib.suppress(KeyboardInterrupt):
+        signal.raise_signal(signal.SIGINT)
+    time.sleep(30)
+"""
+    assert in_a_process(f"import signal; signal.signal(2, signal.default_int_handler)\n{code}").returncode == 130
