@@ -15,10 +15,11 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 
-from uchoo_nb import UChooClassifier, load_model, read_events
+from uchoo_nb import UChooClassifier, load_dataset, load_model, read_events
 from uchoo_nb.cli import main
 from uchoo_nb.cli.options import LEARNER, flag
 from uchoo_nb.cli.terminal import working
+from uchoo_nb.data.datasets import DATASETS
 
 START = "from uchoo_nb.cli import main; main()"
 
@@ -230,3 +231,13 @@ with prompt_stop():
     time.sleep(30)
 """
     assert in_a_process(f"import signal; signal.signal(2, signal.default_int_handler)\n{code}").returncode == 130
+
+
+@pytest.mark.parametrize("name", DATASETS)
+def test_every_bundled_set(name):
+    events = load_dataset(name)
+    uchoo("fit", name, "-o", "m.json")
+    assert load_model("m.json").to_text() == UChooClassifier().fit(events).to_text()
+    assert uchoo("predict", "m.json", name).stdout.count("\n") == len(events) + 1
+    scores = json.loads(uchoo("evaluate", "m.json", name, "--json").stdout)
+    assert scores["accuracy"] == pytest.approx(load_model("m.json").score(events))

@@ -80,7 +80,7 @@ def write_past_limits(folder):
     text = pa.DictionaryArray.from_arrays(np.zeros(100_000, np.int8), ["a" * 100_000])
     pa.parquet.write_table(pa.table({"t": text, "y": text}), folder / "text.parquet", store_schema=False)
     book = openpyxl.Workbook()
-    book.active["A1"] = book.active["XFD1048576"] = "far"
+    book.active["A1"] = book.active["CU1000000"] = "far"
     book.save(folder / "far.xlsx")
     with zipfile.ZipFile(folder / "bomb.xlsx", "w") as archive:
         archive.writestr("xl/sharedStrings.xml", "")

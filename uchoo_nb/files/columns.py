@@ -137,7 +137,7 @@ def _values(words: Text, counts: Longs, wanted: Wanted) -> Any:
         return _conformed(words, wanted.known, wanted)
     return _labels(words, wanted) if wanted.symbolic else _guessed(words, counts, wanted)
 
-# %% ../../nbs/02_files/04_columns.ipynb #0871fd50
+# %% ../../nbs/02_files/04_columns.ipynb #aae1d85f
 def _parsed(texts: list[str], braced: Mask) -> list[Any]:
     "Each cell as a word, shares of words, a range, or `None`."
     cells: list[Any] = []
@@ -145,7 +145,8 @@ def _parsed(texts: list[str], braced: Mask) -> list[Any]:
         try:
             cell = parse_cell(text, as_text=True) if is_braced else text
         except ValueError as error:
-            raise BadCell(position, f"is no distribution: {str(error).partition(': ')[2] or error}") from None
+            cause = str(error).rpartition(f"{text[:60]!r}: ")[2]
+            raise BadCell(position, f"is no distribution: {cause}") from None
         if isinstance(cell, dict):
             cell = {key if isinstance(key, str) else format_cell(key): share for key, share in cell.items()}
         cells.append(cell)

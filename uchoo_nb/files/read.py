@@ -116,7 +116,7 @@ def respelled(table: Table, known: Iterable[Attribute]) -> Table:
     }
     return replace(table, frame=table.frame.rename(columns=renames))
 
-# %% ../../nbs/02_files/11_read.ipynb #c9115d99
+# %% ../../nbs/02_files/11_read.ipynb #b294a298
 def events_for(model: Any, table: Table, roles: Roles, with_class: bool = True) -> tuple[Events, Table]:
     "The model's attributes in `table`, and its class if the table has one."
     *schema, label = model_types(model)
@@ -124,7 +124,8 @@ def events_for(model: Any, table: Table, roles: Roles, with_class: bool = True) 
     names, present = {one.name for one in schema}, set(map(roles.owner, table.frame.columns))
     if absent := [one.name for one in schema if one.name not in present]:
         found = ", ".join(map(quoted, table.frame.columns[:20]))
-        raise ValueError(f"the model needs {', '.join(map(quoted, absent[:20]))}, but the columns are {found}")
+        hint = "; give `wide=True`" * any(name.startswith(f"{absent[0]}=") for name in table.frame.columns)
+        raise ValueError(f"the model needs {', '.join(map(quoted, absent[:20]))}, but the columns are {found}{hint}")
     if with_class and roles.target is None and label.name in present - names - set(roles.ignore):
         named = replace(roles, target=label.name)
         roles = roles if unlabelled_rows(table, named).all() else named

@@ -52,13 +52,16 @@ class Roles:
         "The attribute to which a column belongs: in the wide layout, `grade=1` belongs to `grade`."
         return heading.partition("=")[0].strip() if self.wide else heading
 
-# %% ../../nbs/02_files/10_roles.ipynb #235154ca
+# %% ../../nbs/02_files/10_roles.ipynb #1d00ebbf
 def resolved(roles: Roles, table: Table) -> Roles:
     "The roles with each column given by its exact name."
     names = list(dict.fromkeys([*map(roles.owner, table.frame.columns), *table.frame.columns]))
     single = {role: getattr(roles, role) for role in ("target", "weight", "groups")}
     found: dict[str, Any] = {role: find_name(name, names, role) for role, name in single.items() if name is not None}
     lists: dict[str, Any] = {role: find_names(getattr(roles, role), names, role) for role in ("ignore", "categorical")}
+    for role, name in found.items():
+        if name in lists["ignore"]:
+            raise ValueError(f"the column {quoted(name)} is given both as `{role}=` and in `ignore=`")
     return replace(roles, **found, **lists)
 
 # %% ../../nbs/02_files/10_roles.ipynb #516806cb
@@ -80,11 +83,11 @@ def with_target(table: Table, roles: Roles) -> Roles:
         raise ValueError(f"the last column, {quoted(last)}, is one of a group: give `wide=True`, or `target=`")
     return replace(roles, target=roles.owner(last))
 
-# %% ../../nbs/02_files/10_roles.ipynb #faabed9f
-def _check_target(name: str, cells: Any, rows_repeat: bool) -> None:
-    if cells.dtype == "category" or (cells.dtype == object and any(isinstance(cell, dict) for cell in cells)):
+# %% ../../nbs/02_files/10_roles.ipynb #9b1fdf39
+def _check_target(name: str, cells: pd.Series[Any], rows_repeat: bool) -> None:
+    if cells.dtype == "category" or (cells.dtype == object and "other" in families_of(cells.dropna())):
         return
-    distinct = pd.Series(cells).dropna().unique()
+    distinct = cells.dropna().unique()
     if cells.dtype.kind == "f" and (distinct[np.isfinite(distinct)] % 1 != 0).any():
         problem = "is continuous, and a tree predicts classes"
     elif len(distinct) > max(20, len(cells) / 2) and not rows_repeat:
@@ -152,7 +155,7 @@ def _typed_columns(table: Table, roles: Roles, known: Sequence[Attribute]) -> di
     with ThreadPoolExecutor(pa.cpu_count()) as pool:
         return dict(zip(names, pool.map(typed, names), strict=True))
 
-# %% ../../nbs/02_files/10_roles.ipynb #89b91920
+# %% ../../nbs/02_files/10_roles.ipynb #298c86dd
 def table_events(table: Table, roles: Roles, known: Sequence[Attribute] = ()) -> tuple[Events, Table]:
     "The events of a table whose roles are `resolved`, with the `known` types, and the rows that were used."
     table = _labelled(table, roles)
@@ -160,7 +163,9 @@ def table_events(table: Table, roles: Roles, known: Sequence[Attribute] = ()) ->
         raise ValueError(f"there are no rows of data (read as {table.notes[0]})")
     columns, index = _typed_columns(table, roles, known), table.frame.index
     if roles.target in columns and roles.target not in [*roles.categorical, *(one.name for one in known)]:
-        _check_target(roles.target, columns[roles.target], roles.weight is not None or table.weights is not None)
+        _check_target(
+            roles.target, pd.Series(columns[roles.target]), roles.weight is not None or table.weights is not None
+        )
     categorical = [name for name in roles.categorical if name not in roles.ignore]
     categorical += [one.name for one in known if not one.is_numeric and one.name in map(roles.owner, columns)]
     make = Events.from_wide if roles.wide else Events.from_frame
