@@ -20,7 +20,7 @@ Cell = Any  # a notebook's cell, as nbdev reads it
 __all__ = ['Cell', 'PACKAGES', 'Entry', 'entries', 'name_table', 'link_names', 'defined_names', 'source_cells', 'run_live_cells',
            'raw_html', 'PageMaker', 'page_cells']
 
-# %% ../nbs/11_site/00_pages.ipynb #63250886
+# %% ../nbs/11_site/00_pages.ipynb #55b36bba
 PACKAGES = ("uchoo_nb", "uchoo_nb.metrics", "uchoo_nb.plots", "uchoo_nb.widgets")
 
 
@@ -35,7 +35,7 @@ class Entry(NamedTuple):
 def entries(package: str) -> dict[str, Entry]:
     "What `package` offers, by name, with each class followed by its own and its inherited methods."
     index, offered, found = import_module("uchoo_nb._modidx").d["syms"], import_module(package), {}
-    for name in offered._HOMES:
+    for name in offered.__all__ or offered._HOMES:
         value = getattr(offered, name)
         members = inspect.getmembers(value, inspect.isroutine) if inspect.isclass(value) else []
         for full, part in [(name, value), *((f"{name}.{key}", part) for key, part in members if key[0] != "_")]:

@@ -1,0 +1,108 @@
+"""The site that `nbdev-docs` built, served on this machine with the network blocked."""
+
+import functools
+import threading
+from html.parser import HTMLParser
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+import pytest
+import screen
+from screen import check_filter, check_threshold, slide
+
+from uchoo_nb import UChooClassifier, cross_decide, load_dataset
+
+ROOT = Path(__file__).parents[2]
+SITE = ROOT / "_docs"
+
+
+class Page(HTMLParser):
+    """A page's anchors, the links that it offers, and the files that it loads."""
+
+    def __init__(self, path):
+        super().__init__()
+        self.anchors, self.links, self.loads = {""}, [], []
+        self.feed(path.read_text("utf-8"))
+
+    def handle_starttag(self, tag, attributes):
+        values = dict(attributes)
+        self.anchors.add(values.get("id"))
+        (self.links if tag == "a" else self.loads).extend(filter(None, map(values.get, ["href", "src"])))
+
+
+@pytest.fixture(scope="module")
+def pages():
+    screen.need((SITE / "index.html").exists(), "the site, which nbdev-docs builds with Quarto")
+    return {path: Page(path) for path in sorted(SITE.rglob("*.html"))}
+
+
+@pytest.fixture(scope="module")
+def address(pages):
+    handler = functools.partial(SimpleHTTPRequestHandler, directory=SITE)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+def test_no_link_is_broken_and_nothing_is_loaded_from_outside(pages):
+    faults = []
+    for path, page in pages.items():
+        for link in page.links + page.loads:
+            url = urlsplit(link)
+            target = (path.parent / unquote(url.path)).resolve() if url.path else path
+            if url.scheme or url.netloc:
+                is_sound = url.scheme == "data" or link not in page.loads
+            else:
+                is_sound = unquote(url.fragment) in pages[target].anchors if target in pages else target.is_file()
+            if not is_sound or url.path.endswith(".ipynb"):
+                faults.append(f"{path.relative_to(SITE)}: {link}")
+    assert not faults
+
+
+def test_the_sidebar_has_every_notebook(pages):
+    listed = {(SITE / urlsplit(link).path).resolve() for link in pages[SITE / "index.html"].links}
+    notebooks = [path for path in (ROOT / "nbs").rglob("*.ipynb") if ".ipynb_checkpoints" not in path.parts]
+    assert len(pages) == len(notebooks) and set(pages) <= listed
+
+
+def test_every_page_loads_cleanly_and_fits_a_phone(page, pages, address):
+    page.set_viewport_size({"width": 375, "height": 700})
+    too_wide = []
+    for path in pages:
+        page.goto(f"{address}/{path.relative_to(SITE)}")
+        assert page.locator(".uchoo > :first-child").count() == page.locator("[data-uchoo]").count(), path
+        too_wide += [path.name] * screen.overflows(page)
+    assert not too_wide
+
+
+def test_the_front_page_is_live_on_its_first_screen(page, address):
+    page.goto(address)
+    filtering, threshold = page.locator(".uchoo").all()
+    handle = filtering.get_by_role("slider").first.bounding_box()
+    assert handle["y"] + handle["height"] < 700
+
+    digits, model = load_dataset("digits"), UChooClassifier()
+    slide(filtering, 0.4)
+    options = check_filter(filtering, model.fit(digits), functools.partial(cross_decide, model, digits), digits.labels)
+    assert options["leaf_filter"] > 0.005
+
+    samples = load_dataset("breast-cancer")
+    slide(threshold, 0.2)
+    risk = cross_decide(model, samples)["p(malignant)"].to_numpy()
+    assert check_threshold(threshold, samples.labels == "malignant", risk) < 0.25
+
+
+def test_the_other_widgets_on_their_pages(page, address):
+    widget = page.locator(".uchoo").first
+    page.goto(f"{address}/08_widgets/paradox.html")
+    slide(widget, 0.8, handle=1)
+    assert screen.check_paradox(widget) > 0.2
+
+    page.goto(f"{address}/08_widgets/tree.html")
+    screen.check_leaf(widget, UChooClassifier.c45().fit(load_dataset("weather")), 7)
+    assert sum(screen.lit_leaves(widget).values()) == pytest.approx(1, abs=0.002)
+
+    page.goto(f"{address}/08_widgets/editor.html")
+    assert "needs a notebook" in widget.inner_text() and widget.locator(".u-leaf").count() > 1
