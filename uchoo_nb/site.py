@@ -20,7 +20,7 @@ Cell = Any  # a notebook's cell, as nbdev reads it
 __all__ = ['Cell', 'PACKAGES', 'Entry', 'entries', 'name_table', 'link_names', 'defined_names', 'source_cells', 'run_live_cells',
            'raw_html', 'PageMaker', 'page_cells']
 
-# %% ../nbs/11_site/00_pages.ipynb #55b36bba
+# %% ../nbs/11_site/00_pages.ipynb #974f9810
 PACKAGES = ("uchoo_nb", "uchoo_nb.metrics", "uchoo_nb.plots", "uchoo_nb.widgets")
 
 
@@ -35,7 +35,7 @@ class Entry(NamedTuple):
 def entries(package: str) -> dict[str, Entry]:
     "What `package` offers, by name, with each class followed by its own and its inherited methods."
     index, offered, found = import_module("uchoo_nb._modidx").d["syms"], import_module(package), {}
-    for name in offered.__all__ or offered._HOMES:
+    for name in getattr(offered, "_HOMES", offered.__all__):
         value = getattr(offered, name)
         members = inspect.getmembers(value, inspect.isroutine) if inspect.isclass(value) else []
         for full, part in [(name, value), *((f"{name}.{key}", part) for key, part in members if key[0] != "_")]:
@@ -82,7 +82,7 @@ def source_cells(cell: Cell) -> list[Cell]:
     anchors = "".join(f'<span id="{name.lower()}"></span>' for name in names)
     return [mk_cell(raw_html(f'<div class="anchors">{anchors}</div>'), "markdown"), cell]
 
-# %% ../nbs/11_site/00_pages.ipynb #fc0f1e43
+# %% ../nbs/11_site/00_pages.ipynb #be545356
 def run_live_cells(cells: list[Cell]) -> None:
     "Give the cells marked `exec_doc` their outputs."
     from execnb.shell import CaptureShell
@@ -99,7 +99,7 @@ def run_live_cells(cells: list[Cell]) -> None:
         else:
             shell.run(cell.source)
         if shell.exc:
-            raise RuntimeError(f"This cell failed:\n{cell.source}") from shell.exc
+            raise RuntimeError(f"This cell raised {shell.exc!r}:\n{cell.source}") from shell.exc
 
 # %% ../nbs/11_site/00_pages.ipynb #63601c10
 def raw_html(html: str) -> str:

@@ -28,10 +28,10 @@ from ..widgets.tree import TreeExplorer
 # %% auto #0
 __all__ = ['MOST_CLASSES', 'image', 'stored', 'overall_figures', 'class_sections', 'render_page']
 
-# %% ../../nbs/09_report/01_page.ipynb #22941335
+# %% ../../nbs/09_report/01_page.ipynb #5ca6a113
 def image(plot: Callable[..., Axes], *data: Any, **options: Any) -> str:
     "What `plot` draws, as a data URL."
-    with plt.ioff(), plt.style.context(["default", {"svg.hashsalt": "uchoo"}]):
+    with plt.style.context(["default", {"svg.hashsalt": "uchoo"}]):
         plot(*data, **options)
         figure, file = plt.gcf(), BytesIO()
         figure.savefig(file, format="svg", metadata={"Date": None, "Creator": None})
