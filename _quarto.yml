@@ -26,6 +26,6 @@ website:
   sidebar:
     style: docked
     search: true
-    collapse-level: 1
+    collapse-level: 2
 
 metadata-files: [nbdev.yml, sidebar.yml]

@@ -17,8 +17,8 @@ from typing import Any, NamedTuple
 Cell = Any  # a notebook's cell, as nbdev reads it
 
 # %% auto #0
-__all__ = ['Cell', 'PACKAGES', 'Entry', 'entries', 'name_table', 'link_names', 'defined_names', 'source_cells', 'run_live_cells',
-           'raw_html', 'PageMaker', 'page_cells']
+__all__ = ['Cell', 'PACKAGES', 'Entry', 'entries', 'name_table', 'link_names', 'defined_names', 'markdown_cell', 'source_cells',
+           'run_live_cells', 'raw_html', 'split_title', 'PageMaker', 'page_cells']
 
 # %% ../nbs/11_site/00_pages.ipynb #974f9810
 PACKAGES = ("uchoo_nb", "uchoo_nb.metrics", "uchoo_nb.plots", "uchoo_nb.widgets")
@@ -70,17 +70,19 @@ def defined_names(source: str) -> list[str]:
             names += [f"{node.name}.{part.name}" for part in node.body if isinstance(part, ast.FunctionDef)]
     return list(dict.fromkeys(names))
 
-# %% ../nbs/11_site/00_pages.ipynb #eb6ce4ea
+# %% ../nbs/11_site/00_pages.ipynb #9be4921a
+def markdown_cell(text: str) -> Cell:
+    return import_module("fastcore.nbio").mk_cell(text, "markdown")
+
+
 def source_cells(cell: Cell) -> list[Cell]:
     "An exported cell, marked as source, after its anchors."
-    from fastcore.nbio import mk_cell
-
     names = defined_names(cell.source)
     only_imports = not names and re.search(r"(?m)^(from|import) ", cell.source)
     fold = "#| code-fold: true\n#| code-summary: Imports\n" if only_imports else ""
     cell.source = f"#| classes: source\n{fold}{cell.source}"
     anchors = "".join(f'<span id="{name.lower()}"></span>' for name in names)
-    return [mk_cell(raw_html(f'<div class="anchors">{anchors}</div>'), "markdown"), cell]
+    return [markdown_cell(raw_html(f'<div class="anchors">{anchors}</div>')), cell]
 
 # %% ../nbs/11_site/00_pages.ipynb #be545356
 def run_live_cells(cells: list[Cell]) -> None:
@@ -107,9 +109,16 @@ def raw_html(html: str) -> str:
     fence = "```" + max(re.findall("`+", html), key=len, default="")
     return f"{fence}{{=html}}\n{html}\n{fence}"
 
-# %% ../nbs/11_site/00_pages.ipynb #a1799065
+# %% ../nbs/11_site/00_pages.ipynb #393bd54d
+def split_title(text: str) -> tuple[str, str]:
+    "The heading with the quoted line under it, and the rest."
+    title = re.match(r"(\s*# .*\s*(> .*)?)?", text)
+    assert title is not None
+    return title[0], text[title.end() :].strip()
+
+# %% ../nbs/11_site/00_pages.ipynb #81bae40c
 class PageMaker:
-    "The last of nbdev's processors: it turns a notebook into the page that Quarto renders."
+    "An nbdev processor that turns a notebook into the page that Quarto renders."
 
     def __init__(self, nb: Any) -> None:
         self.nb = nb
@@ -118,7 +127,9 @@ class PageMaker:
         with chdir(Path(self.nb.path_).parent):
             run_live_cells(self.nb.cells)
         known = {name: entry.address for package in PACKAGES for name, entry in entries(package).items()}
-        self.nb.cells = [shown for cell in self.nb.cells for shown in page_cells(cell, known)]
+        title, self.nb.cells[0].source = split_title(self.nb.cells[0].source)
+        body = [shown for cell in self.nb.cells for shown in page_cells(cell, known)]
+        self.nb.cells = [markdown_cell(title), *body]
 
 # %% ../nbs/11_site/00_pages.ipynb #5aed22a1
 def page_cells(cell: Cell, known: dict[str, str]) -> list[Cell]:
