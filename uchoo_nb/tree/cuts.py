@@ -16,7 +16,7 @@ from .limits import TOLERANCE
 from .lists import MISSING, Column, weight_at
 
 # %% auto #0
-__all__ = ['SHORTEST', 'LONGEST', 'refresh', 'count_block', 'fewest_bits', 'skip', 'offer_cut']
+__all__ = ['SHORTEST', 'LONGEST', 'refresh', 'count_block', 'fewest_bits', 'skip', 'count_values', 'offer_cut']
 
 # %% ../../nbs/04_tree/05b_cuts.ipynb #bb2fb891
 @inline
@@ -26,21 +26,20 @@ def refresh(tally: Tally, c: int) -> float:
     tally.term[c] = xlogx(tally.table, tally.left[c]) + xlogx(tally.table, tally.known[c] - tally.left[c])
     return float(tally.term[c] - old)
 
-# %% ../../nbs/04_tree/05b_cuts.ipynb #b901de83
+# %% ../../nbs/04_tree/05b_cuts.ipynb #cfb9c6d4
 @inline
-def count_block(column: Column, tally: Tally, entry: int, end: int, stop: int) -> tuple[int, int, float]:
-    "Count `entry:end`, and the rest of its last value, into `tally.block`. Return its end, values and weight."
+def count_block(column: Column, tally: Tally, entry: int, end: int, stop: int) -> tuple[int, float]:
+    "Count `entry:end`, and the rest of its last value, into `tally.block`. Return its end and its weight."
     while end < stop and column.value[np.uint64(end)] == column.value[np.uint64(end - 1)]:
         end += 1
     for c in tally.present:
         tally.block[c] = 0
-    values, weight, last = 0, 0.0, -np.inf
     for e in range(np.uint64(entry), np.uint64(end)):
         tally.block[column.items[column.item[e]]["label"]] += weight_at(column, e)
-        values, last = values + (column.value[e] != last), column.value[e]
+    weight = 0.0
     for c in tally.present:
         weight += tally.block[c]
-    return end, values, weight
+    return end, weight
 
 
 @inline
@@ -54,35 +53,52 @@ def fewest_bits(tally: Tally, left: float, right: float) -> float:
             bits += block * math.log2(max(1.0, min(left / (before + block), right / (tally.known[c] - before))))
     return bits
 
-# %% ../../nbs/04_tree/05b_cuts.ipynb #37d08e87
-SHORTEST, LONGEST = 8, 2048
+# %% ../../nbs/04_tree/05b_cuts.ipynb #a45f12bf
+SHORTEST, LONGEST = 10, 2048
 
 
 @inline
 def skip(
-    column: Column, tally: Tally, entry: int, stop: int, size: int, left: float, right: float, least: float, bits: float
-) -> tuple[int, int, float, int]:
-    "Pass the blocks whose cuts all leave `bits` or more. Return the next entry, their cuts and weight, and `size`."
-    cuts, passed, size = 0, 0.0, max(size, SHORTEST)
-    while min(size, (stop - entry) // 2) >= SHORTEST:
-        size = min(size, (stop - entry) // 2, LONGEST)
-        first, last = column.value[entry], column.value[entry + size - 1]
+    column: Column,
+    tally: Tally,
+    entry: int,
+    stop: int,
+    left: float,
+    known: float,
+    least: float,
+    bits: float,
+    lead: float,
+) -> tuple[int, float]:
+    "Pass the blocks whose cuts all leave `bits` or more. Return the next entry, and the weight on its left."
+    size = (lead + 0.3 * math.sqrt(lead * min(left, known - left))) * (stop - entry) / (known - left)
+    while min(size, (stop - entry) * 0.75) >= SHORTEST:
+        end = entry + int(min(size, (stop - entry) * 0.75, LONGEST))
+        first, last, size = column.value[entry], column.value[end - 1], (end - entry) / 3
         if first == last:
             break
         if not first < column.common < last:
-            end, values, weight = count_block(column, tally, entry, entry + size, stop)
-            rest = right - passed - weight
-            if end < stop and rest >= least and fewest_bits(tally, left + passed, rest) >= bits:
+            end, weight = count_block(column, tally, entry, end, stop)
+            rest = known - left - weight
+            spare = fewest_bits(tally, left, rest) - bits if end < stop and rest >= least else -1.0
+            if spare >= 0:
                 for c in tally.present:
                     tally.left[c] += tally.block[c]
-                entry, cuts, passed, size = end, cuts + values, passed + weight, 2 * size
+                size *= 6.0 if spare > 0.8 * lead else 3.0 if spare > 0.4 * lead else 1.5
+                entry, left, lead = end, left + weight, max(spare, 0.9 * lead)
                 if last < column.common < column.value[end]:
                     break
-                continue
-        size //= 4
-    return entry, cuts, passed, size
+    return entry, left
 
-# %% ../../nbs/04_tree/05b_cuts.ipynb #17eefae5
+# %% ../../nbs/04_tree/05b_cuts.ipynb #25b508e5
+@inline
+def count_values(column: Column, low: float, high: float) -> int:
+    "The number of distinct values from `low` to `high`."
+    values, count = column.value, int(low <= column.common <= high) + int(low <= column.value[0])
+    for e in range(1, len(values)):
+        count += (values[e] != values[e - 1]) & (low <= values[e]) & (values[e] <= high)
+    return count - int(values[0] > high)
+
+# %% ../../nbs/04_tree/05b_cuts.ipynb #f949c1e8
 @inline
 def offer_cut(
     column: Column, tally: Tally, stop: int, known: float, least: float, floor: float, slack: float, offer: Any
@@ -92,28 +108,28 @@ def offer_cut(
     for c in tally.present:
         tally.term[c] = xlogx(tally.table, tally.known[c])
         bits -= tally.term[c]
-    entry, left, terms, cuts, best, best_left, fresh, retry, size = 0, 0.0, 0.0, 0, floor, 0.0, 0, 0, 0
-    value = next_value(column, entry, stop, -np.inf)
+    entry, left, terms, best, best_left, fresh, retry, lowest, highest = 0, 0.0, 0.0, floor, 0.0, -2, 0, MISSING, 0.0
+    value = next_value(column, entry, stop, -np.inf) if bits > floor else MISSING
     while value != MISSING:
-        below = value
         entry, added = add_value(column, tally, entry, stop, value)
-        left, value = left + added, next_value(column, entry, stop, value)
+        below, left, value = value, left + added, next_value(column, entry, stop, value)
         if value == MISSING or known - left < least - TOLERANCE:
             break
         if left < least - TOLERANCE:
-            fresh = -2
             continue
         if entry == fresh + 1 and below != column.common:
             terms += refresh(tally, column.items[column.item[np.uint64(fresh)]]["label"])
         else:
             for c in tally.present:
                 terms += refresh(tally, c)
-        cuts, fresh, gain = cuts + 1, entry, whole + terms - xlogx(tally.table, left) - xlogx(tally.table, known - left)
+        gain = whole + terms - xlogx(tally.table, left) - xlogx(tally.table, known - left)
+        fresh, lowest, highest = entry, min(lowest, below), below
         if gain > best + slack:
             best, best_left, offer["below"], offer["above"] = gain, left, below, value
-        elif entry >= retry and value != column.common:
-            entry, skipped, added, size = skip(column, tally, entry, stop, size, left, known - left, least, bits - best)
-            cuts, left, retry = cuts + skipped, left + added, entry + SHORTEST
-            value = next_value(column, entry, stop, column.value[entry - 1]) if skipped else value
-    offer["admissible"], offer["gain"], offer["choices"] = best > floor, best, math.log2(max(cuts, 1))
+        elif entry >= retry and gain < best and value != column.common:
+            entry, left = skip(column, tally, entry, stop, left, known, least, bits - best, best - gain)
+            highest, retry = column.value[entry - 1] if entry > fresh else below, entry + SHORTEST
+            value = next_value(column, entry, stop, highest)
+    offer["admissible"], offer["gain"] = best > floor, best
+    offer["choices"] = math.log2(count_values(column, lowest, highest)) if best > floor else 0
     offer["split_info"] = -xlogx(tally.table, best_left) - xlogx(tally.table, known - best_left)

@@ -17,7 +17,7 @@ from .nodes import Records
 from .routing import branch_of
 
 # %% auto #0
-__all__ = ['PART', 'Division', 'make_division', 'side_of', 'share_out', 'share_missing', 'weigh_parts', 'deal_items',
+__all__ = ['PART', 'Division', 'make_division', 'note_branch', 'share_out', 'share_missing', 'weigh_parts', 'copy', 'deal_items',
            'deal_entries', 'deal_masses']
 
 # %% ../../nbs/04_tree/09_divide.ipynb #4b0e38c6
@@ -53,65 +53,79 @@ def make_division(items: int, entries: int, classes: int) -> Division:
         np.empty(2, PART), np.empty((2, classes)), np.empty((items, 2)), np.empty((items, 2), np.int32), *spare
     )
 
-# %% ../../nbs/04_tree/09_divide.ipynb #481b2b10
+# %% ../../nbs/04_tree/09_divide.ipynb #c6de4844
 @inline
-def side_of(parts: Records, branch: int, pivot: int) -> int:
-    "The part that `branch` belongs to, which takes note of it."
+def note_branch(parts: Records, branch: int, pivot: int) -> int:
+    "The part that `branch` belongs to, which takes note of it unless it is -1."
     part = parts[int(branch > pivot)]
-    part["first"], part["last"] = min(part["first"], branch), max(part["last"], branch)
+    if branch >= 0:
+        part["first"], part["last"] = min(part["first"], branch), max(part["last"], branch)
     return int(branch > pivot)
 
 
 @inline
 def share_out(column: Column, node: Any, routes: Records, pivot: int, division: Division) -> None:
     "Fill `division.share`, and each part's range of branches."
-    share, parts, stop = division.share, division.parts, len(column.value)
-    for side in range(2):
-        parts[side]["first"], parts[side]["last"] = 2**62, -1
-    usual = side_of(parts, branch_of(node, routes, column.common), pivot) if column.common == column.common else -1
+    share, (one, other), stop = division.share, (division.parts[0], division.parts[1]), len(column.value)
+    usual = branch_of(node, routes, column.common) if column.common < MISSING else -1
     for i in range(len(column.items)):
-        share[i, 0], share[i, 1] = usual == 0, usual == 1
-    for entry in range(len(column.value)):
+        share[i, 0], share[i, 1] = 0 <= usual <= pivot, usual > pivot
+    one["first"], one["last"], other["first"], other["last"] = 2**62, -1, 2**62, -1
+    note_branch(division.parts, usual, pivot)
+    side, until = 0, -MISSING  # the values up to `until` go to `side`
+    while stop > 0 and column.value[stop - 1] == MISSING:
+        stop -= 1
+        share[column.item[stop], 0] = share[column.item[stop], 1] = 0
+    for entry in range(stop):
         i, value = column.item[entry], column.value[entry]
-        if value == MISSING:
-            share[i, 0] = share[i, 1] = 0
-            stop = min(stop, entry)
-        elif len(column.mass):
-            share[i, side_of(parts, branch_of(node, routes, value), pivot)] += column.mass[entry]
+        if value > until:
+            side = note_branch(division.parts, branch_of(node, routes, value), pivot)
+            until = value if node["routes"] else MISSING if side else node["cut"]
+        if len(column.mass):
+            share[i, side] += column.mass[entry]
         else:
-            side = side_of(parts, branch_of(node, routes, value), pivot)
             share[i, 0], share[i, 1] = 1 - side, side
-    if stop < len(column.value):
-        share_missing(column, stop, share)
+    if stop < len(column.value) or column.common == MISSING:
+        share_missing(column.items, share)
 
-# %% ../../nbs/04_tree/09_divide.ipynb #9336a599
+# %% ../../nbs/04_tree/09_divide.ipynb #57053ae8
 @inline
-def share_missing(column: Column, stop: int, share: Floats) -> None:
-    "Give the items of the entries from `stop` on, which have no share yet, those of the known weight."
+def share_missing(items: Records, share: Floats) -> None:
+    "Give the items that have no share yet those of the known weight."
     first, second = 0.0, 0.0
-    for i in range(len(column.items)):
-        first += column.items[i]["weight"] * share[i, 0]
-        second += column.items[i]["weight"] * share[i, 1]
-    for i in column.item[stop:]:
-        share[i, 0], share[i, 1] = first / (first + second), second / (first + second)
+    for i in range(len(items)):
+        first += items[i]["weight"] * share[i, 0]
+        second += items[i]["weight"] * share[i, 1]
+    first, second = first / (first + second), second / (first + second)
+    for i in range(len(items)):
+        is_missing = share[i, 0] + share[i, 1] == 0
+        share[i, 0], share[i, 1] = share[i, 0] + first * is_missing, share[i, 1] + second * is_missing
 
 
 @inline
 def weigh_parts(items: Records, division: Division) -> None:
     "Count each part's items, weight and class weights."
+    counts, one, other = division.counts, 0, 0
+    for c in range(counts.shape[1]):
+        counts[0, c] = counts[1, c] = 0
+    for i in range(len(items)):
+        label, weight = items[i]["label"], items[i]["weight"]
+        first, second = weight * division.share[i, 0], weight * division.share[i, 1]
+        counts[0, label] += first
+        counts[1, label] += second
+        one, other = one + (first > 0), other + (second > 0)
     for side in range(2):
-        size, counts = 0, division.counts[side]
-        for c in range(len(counts)):
-            counts[c] = 0
-        for i in range(len(items)):
-            weight = items[i]["weight"] * division.share[i, side]
-            counts[items[i]["label"]] += weight
-            size += weight > 0
-        division.parts[side]["size"], division.parts[side]["weight"] = size, 0
-        for weight in counts:
+        division.parts[side]["size"], division.parts[side]["weight"] = other if side else one, 0
+        for weight in counts[side]:
             division.parts[side]["weight"] += weight
 
-# %% ../../nbs/04_tree/09_divide.ipynb #29261fa6
+# %% ../../nbs/04_tree/09_divide.ipynb #95ff8e76
+@inline
+def copy(source: NDArray[Any], target: NDArray[Any], size: Any) -> None:
+    for i in range(np.uint64(size)):
+        target[i] = source[i]
+
+
 @inline
 def deal_items(items: Records, size: int, lower: int, division: Division) -> tuple[int, int]:
     "Divide the first `size` of `items`, with part `lower` in front, and fill `division.place`. Return the two sizes."
@@ -119,17 +133,17 @@ def deal_items(items: Records, size: int, lower: int, division: Division) -> tup
     keep_low, keep_high = division.parts[lower]["open"], division.parts[1 - lower]["open"]
     for i in range(size):
         event, label, weight = items[i]["event"], items[i]["label"], items[i]["weight"]
-        stays, moves = items[low], division.items[high]
-        stays["event"], stays["label"], stays["weight"] = event, label, weight * division.share[i, lower]
-        moves["event"], moves["label"], moves["weight"] = event, label, weight * division.share[i, 1 - lower]
-        is_low, is_high = keep_low & (stays["weight"] > 0), keep_high & (moves["weight"] > 0)
+        stays, moves = weight * division.share[i, lower], weight * division.share[i, 1 - lower]
+        here, there = items[np.uint64(low)], division.items[np.uint64(high)]
+        here["event"], here["label"], here["weight"] = event, label, stays
+        there["event"], there["label"], there["weight"] = event, label, moves
+        is_low, is_high = keep_low & (stays > 0), keep_high & (moves > 0)
         division.place[i, 0], division.place[i, 1] = (low + 1) * is_low - 1, (high + 1) * is_high - 1
         low, high = low + is_low, high + is_high
-    for i in range(high):
-        items[low + i] = division.items[i]
+    copy(division.items, items[low:], high)
     return low, high
 
-# %% ../../nbs/04_tree/09_divide.ipynb #cf1b71ea
+# %% ../../nbs/04_tree/09_divide.ipynb #e1a08280
 @inline
 def deal_entries(item: NDArray[np.uint32], value: Floats, size: int, division: Division) -> tuple[int, int]:
     "Divide the first `size` entries of a list as the items were. Return the two sizes."
@@ -140,11 +154,11 @@ def deal_entries(item: NDArray[np.uint32], value: Floats, size: int, division: D
         item[low], value[low] = max(below, 0), x
         division.item[high], division.value[high] = max(above, 0), x
         low, high = low + np.uint64(below >= 0), high + np.uint64(above >= 0)
-    for moved in range(high):
-        item[low + np.uint64(moved)], value[low + np.uint64(moved)] = division.item[moved], division.value[moved]
+    copy(division.item, item[low:], high)
+    copy(division.value, value[low:], high)
     return int(np.int64(low)), int(np.int64(high))
 
-# %% ../../nbs/04_tree/09_divide.ipynb #684e6248
+# %% ../../nbs/04_tree/09_divide.ipynb #5b974078
 @inline
 def deal_masses(
     column: Column, size: int, node: Any, routes: Records, pivot: int, lower: int, division: Division
@@ -161,7 +175,7 @@ def deal_masses(
         column.item[low], column.value[low], column.mass[low] = max(below, 0), x, mass
         division.item[high], division.value[high], division.mass[high] = max(above, 0), x, mass
         low, high = low + (below >= 0), high + (above >= 0)
-    for moved in range(high):
-        column.item[low + moved], column.value[low + moved] = division.item[moved], division.value[moved]
-        column.mass[low + moved] = division.mass[moved]
+    copy(division.item, column.item[low:], high)
+    copy(division.value, column.value[low:], high)
+    copy(division.mass, column.mass[low:], high)
     return low, high

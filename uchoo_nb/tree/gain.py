@@ -56,7 +56,7 @@ def make_tally(total: Floats) -> Tally:
     power = next((power for power in (12, 16, 20) if total.sum() < 2**power), 22)
     return Tally(np.arange(len(total), dtype=np.uint32), total, known, unlisted, left, term, block, xlogx_table(power))
 
-# %% ../../nbs/04_tree/05_gain.ipynb #af37e246
+# %% ../../nbs/04_tree/05_gain.ipynb #aaab9b99
 @inline
 def count_known(column: Column, tally: Tally) -> tuple[int, float]:
     "Fill `tally.known` and `tally.unlisted`. Return the number of entries with a value, and the known weight."
@@ -68,11 +68,14 @@ def count_known(column: Column, tally: Tally) -> tuple[int, float]:
         tally.known[column.items[column.item[stop]]["label"]] -= weight_at(column, stop)
     for c in tally.present:
         tally.unlisted[c], tally.left[c] = tally.known[c], 0
-        known += tally.known[c]
     if column.common == column.common:
         for entry in range(stop):
             item = column.items[column.item[entry]]
             tally.unlisted[item["label"]] -= item["weight"]
+    for c in tally.present:
+        if column.common == MISSING:
+            tally.known[c] -= tally.unlisted[c]
+        known += tally.known[c]
     return stop, known
 
 # %% ../../nbs/04_tree/05_gain.ipynb #39f0b890

@@ -66,7 +66,7 @@ def scan_order(
                 offer["admissible"], offer["gain"], offer["split_info"], size = True, gain, -sides, j
     return size
 
-# %% ../../nbs/04_tree/06_groups.ipynb #1d5a5fc8
+# %% ../../nbs/04_tree/06_groups.ipynb #f1e84823
 @inline
 def offer_groups(
     outcomes: Outcomes, rows: int, tally: Tally, known: float, least: float, slack: float, offer: Any
@@ -86,3 +86,5 @@ def offer_groups(
         size = scan_order(outcomes, rows, tally, known, least, slack, offer)
         for j in range(rows if size else 0):
             outcomes.branch[outcomes.order[j]] = j >= size
+        if size and rows == 2:
+            break  # there is no other grouping

@@ -164,14 +164,14 @@ def divide(work: Work, level: int, column: Column) -> None:
         deal(work, level, node, pivot, lower if parts[lower]["open"] else 1 - lower)
     work.used[0]["levels"] = top
 
-# %% ../../nbs/04_tree/10_growth.ipynb #dae431c9
+# %% ../../nbs/04_tree/10_growth.ipynb #9d4b8531
 PAUSED, TREE_FULL, LISTS_FULL = range(3)
 
 
 @inline
 def lists_fit(lists: Lists, level: int, column: Column) -> bool:
     "Whether there is room to divide the node at `level` by `column`."
-    if len(column.mass) or column.value[-1] == MISSING:
+    if len(column.mass) or column.value[-1] == MISSING or column.common == MISSING:
         for a in range(len(lists.limit)):
             if 2 * lists.bounds[level + 1, a] - lists.bounds[level, a] > lists.limit[a]:
                 return False

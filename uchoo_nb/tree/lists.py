@@ -17,8 +17,8 @@ from .progress import each
 from .routing import Cells, spread_at, value_at
 
 # %% auto #0
-__all__ = ['ITEM', 'MISSING', 'make_items', 'class_weights', 'Lists', 'Column', 'column_at', 'weight_at', 'common_value',
-           'list_entries', 'presort', 'with_room']
+__all__ = ['ITEM', 'MISSING', 'make_items', 'class_weights', 'Lists', 'Column', 'column_at', 'weight_at', 'listed_value',
+           'common_value', 'list_entries', 'sort_by_counting', 'presort', 'with_room']
 
 # %% ../../nbs/04_tree/04_lists.ipynb #0e21df26
 ITEM = np.dtype([("event", np.uint32), ("label", np.uint32), ("weight", np.float64)])
@@ -90,50 +90,87 @@ def weight_at(column: Column, entry: int | np.uint64) -> float:
     weight = float(column.items[column.item[entry]]["weight"])
     return weight * float(column.mass[entry]) if len(column.mass) else weight
 
-# %% ../../nbs/04_tree/04_lists.ipynb #6e8478fb
+# %% ../../nbs/04_tree/04_lists.ipynb #68600d00
+@inline
+def listed_value(cells: Cells, event: int, attribute: int) -> float:
+    value = value_at(cells, event, attribute)
+    return value if value == value else MISSING
+
+
 @inline
 def common_value(cells: Cells, items: Records, attribute: int) -> float:
     "A value that a good part of the items have, or NaN."
     step = len(items) // 32 + 1
-    best, most = np.nan, len(items) // step // 3
+    best, most = np.nan, len(items) // step // 5 + 1
     for i in range(0, len(items), 4 * step):
-        value, count = value_at(cells, items[i]["event"], attribute), 0
+        value, count = listed_value(cells, items[i]["event"], attribute), 0
         for j in range(0, len(items), step):
-            count += value_at(cells, items[j]["event"], attribute) == value
+            count += listed_value(cells, items[j]["event"], attribute) == value
         if count > most:
             best, most = value, count
     return best
 
-# %% ../../nbs/04_tree/04_lists.ipynb #95ce9d21
-@kernel
-def list_entries(cells: Cells, lists: Lists, first: int, stop: int) -> None:
-    "Write the entries of the attributes `first:stop`, in the order of the items."
-    for attribute in range(first, stop):
-        spread, end = lists.spread[attribute], lists.bounds[0, attribute]
-        common = lists.common[attribute] = np.nan if spread else common_value(cells, lists.items, attribute)
-        for i in range(len(lists.items)):
-            event = lists.items[i]["event"]
-            cell = spread_at(cells, event, attribute) if spread else -1
-            if cell >= 0:
-                for p in range(cells.start[cell], cells.start[cell + 1]):
-                    lists.item[end], lists.value[end], lists.mass[end] = i, cells.point[p], cells.mass[p]
-                    end += 1
-            else:
-                value = value_at(cells, event, attribute)
-                lists.item[end], lists.value[end] = i, value if value == value else MISSING
-                if spread:
-                    lists.mass[end] = 1
-                end += value != common
-        lists.bounds[1, attribute] = end
+# %% ../../nbs/04_tree/04_lists.ipynb #dedf6126
+@inline
+def list_entries(cells: Cells, lists: Lists, attribute: int) -> None:
+    "Write an attribute's entries, in the order of the items."
+    spread, end = lists.spread[attribute], lists.bounds[0, attribute]
+    common = lists.common[attribute] = np.nan if spread else common_value(cells, lists.items, attribute)
+    for i in range(len(lists.items)):
+        event = lists.items[i]["event"]
+        cell = spread_at(cells, event, attribute) if spread else -1
+        if cell >= 0:
+            for p in range(cells.start[cell], cells.start[cell + 1]):
+                lists.item[end], lists.value[end], lists.mass[end] = i, cells.point[p], cells.mass[p]
+                end += 1
+        else:
+            value = listed_value(cells, event, attribute)
+            lists.item[end], lists.value[end] = i, value
+            if spread:
+                lists.mass[end] = 1
+            end += value != common
+    lists.bounds[1, attribute] = end
 
-# %% ../../nbs/04_tree/04_lists.ipynb #1a2e6f23
-def _sort(cells: Cells, lists: Lists, attributes: range) -> None:
-    list_entries(cells, lists, attributes.start, attributes.stop)
-    for a, start, stop in zip(attributes, *lists.bounds[:2, attributes.start : attributes.stop].tolist(), strict=True):
-        if stop - start > 1:
-            order = lists.value[start:stop].argsort()
-            for array in (lists.item, lists.value, lists.mass)[: 3 if lists.spread[a] else 2]:
-                array[start:stop] = array[start:stop].take(order)
+# %% ../../nbs/04_tree/04_lists.ipynb #5998d3e2
+@inline
+def sort_by_counting(column: Column, ends: Longs, spare: NDArray[np.uint32]) -> bool:
+    "Sort a list whose values are all missing or whole numbers below `len(ends) - 1`. Return False for any other."
+    last, size = len(ends) - 1, 0
+    for key in range(len(ends)):
+        ends[key] = 0
+    for value in column.value:
+        if not (value == MISSING or (0 <= value < last and int(value) == value)):
+            return False
+        ends[int(min(value, last))] += 1
+    for key in range(len(ends)):
+        ends[key], size = size, size + ends[key]
+    for entry in range(size):
+        key = int(min(column.value[entry], last))
+        spare[ends[key]] = column.item[entry]
+        ends[key] += 1
+    for key in range(len(ends)):
+        for entry in range(ends[key - 1] if key else 0, ends[key]):
+            column.item[entry], column.value[entry] = spare[entry], key if key < last else MISSING
+    return True
+
+# %% ../../nbs/04_tree/04_lists.ipynb #a8c2fd44
+@kernel
+def _fill(
+    cells: Cells, lists: Lists, first: int, done: NDArray[np.bool_], ends: Longs, spare: NDArray[np.uint32]
+) -> None:
+    for a in range(first, first + len(done)):
+        list_entries(cells, lists, a)
+        done[a - first] = not lists.spread[a] and sort_by_counting(column_at(lists, 0, a), ends, spare)
+
+
+def _sort(cells: Cells, lists: Lists, part: range) -> None:
+    done = np.empty(len(part), bool)
+    _fill(cells, lists, part.start, done, np.empty(257, np.int64), np.empty(len(lists.items), np.uint32))
+    for a in [a for a, is_done in zip(part, done.tolist(), strict=True) if not is_done]:
+        start, stop = lists.bounds[:2, a].tolist()
+        order = lists.value[start:stop].argsort()
+        for array in (lists.item, lists.value, lists.mass)[: 3 if lists.spread[a] else 2]:
+            array[start:stop] = array[start:stop].take(order)
 
 # %% ../../nbs/04_tree/04_lists.ipynb #0e050aeb
 def presort(cells: Cells, attributes: int, items: Records, n_jobs: int | None = None) -> Lists:

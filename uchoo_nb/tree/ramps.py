@@ -17,7 +17,7 @@ from .lists import MISSING, Column, weight_at
 # %% auto #0
 __all__ = ['ramp_scale', 'survey_side', 'ramp_loss', 'soften']
 
-# %% ../../nbs/04_tree/08_ramps.ipynb #e346c2cc
+# %% ../../nbs/04_tree/08_ramps.ipynb #a44fdf07
 def ramp_scale(softness: float, total_weight: float) -> float:
     "The widest ramp, in mean distances from the cut."
     return softness * min(1.0, math.pow(1000 / total_weight, 0.25))
@@ -26,7 +26,7 @@ def ramp_scale(softness: float, total_weight: float) -> float:
 @inline
 def survey_side(column: Column, tally: Tally, entries: Any, cut: float, sign: float) -> tuple[float, float]:
     "Fill `tally.left` with the class weights of one side of `cut`. Return its weight, and its mean distance."
-    weight, distance, has_common = 0.0, 0.0, (column.common > cut) == (sign > 0) and column.common == column.common
+    weight, has_common = 0.0, (column.common > cut) == (sign > 0) and column.common < MISSING
     for c in tally.present:
         tally.left[c] = max(tally.unlisted[c], 0.0) if has_common else 0.0
         weight += tally.left[c]
@@ -37,11 +37,11 @@ def survey_side(column: Column, tally: Tally, entries: Any, cut: float, sign: fl
         weight, distance = weight + added, distance + added * abs(column.value[np.uint64(entry)] - cut)
     return weight, distance / weight
 
-# %% ../../nbs/04_tree/08_ramps.ipynb #f72fd8b4
+# %% ../../nbs/04_tree/08_ramps.ipynb #a0099dca
 @inline
 def ramp_loss(column: Column, tally: Tally, entries: Any, cut: float, sign: float, width: float) -> float:
     "The log loss that a ramp adds. `entries` lead away from the cut, and `tally.term` holds q' / q - 1."
-    loss, distance = 0.0, (column.common - cut) * sign
+    loss, product, distance = 0.0, 1.0, (column.common - cut) * sign
     if 0 < distance < width:
         for c in tally.present:
             loss -= tally.unlisted[c] * math.log(1 + 0.5 * (1 - distance / width) * tally.term[c])
@@ -50,16 +50,21 @@ def ramp_loss(column: Column, tally: Tally, entries: Any, cut: float, sign: floa
         if distance >= width:
             break
         odds = tally.term[column.items[column.item[np.uint64(entry)]]["label"]]
-        loss -= weight_at(column, np.uint64(entry)) * math.log(1 + 0.5 * (1 - distance / width) * odds)
-    return loss
+        weight, ratio = weight_at(column, np.uint64(entry)), 1 + 0.5 * (1 - distance / width) * odds
+        if weight == 1 and 1e-100 < product < 1e100:
+            product *= ratio  # which saves a logarithm
+        else:
+            loss, product = loss - weight * math.log(ratio) - (math.log(product) if product != 1 else 0), 1.0
+    return loss - math.log(product)
 
-# %% ../../nbs/04_tree/08_ramps.ipynb #79b34e2a
+# %% ../../nbs/04_tree/08_ramps.ipynb #c0d1ff39
 @inline
 def soften(node: Any, column: Column, tally: Tally, stop: int, known: float, scale: float, offer: Any) -> None:
     "Set the ramp of a numeric test, given the results of `count_known` on its `column`."
-    cut, middle = node["cut"], 0
-    while middle < stop and column.value[middle] <= cut:
-        middle += 1
+    cut, middle, beyond = node["cut"], 0, stop
+    while middle < beyond:
+        half = (middle + beyond) // 2
+        middle, beyond = (half + 1, beyond) if column.value[half] <= cut else (middle, half)
     for side in range(2):
         entries = range(middle, stop, 1) if side else range(middle - 1, -1, -1)
         sign, end = (1.0, offer["above"]) if side else (-1.0, offer["below"])
