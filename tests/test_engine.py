@@ -72,7 +72,7 @@ def test_skipping_blocks_of_cuts_changes_nothing(learner, seed):
     y = np.digitize(X @ [0.3, 1, -0.6] + rng.normal(size=500), [-0.5, 0.5, 3])
     X[rng.random(500) < 0.5, 1] = 0
     X[rng.random(X.shape) < 0.05 * (seed % 2)] = np.nan
-    weights = rng.exponential(size=500) if seed > 1 else np.ones(500)
+    weights = rng.exponential(4, size=500) if seed > 1 else np.ones(500)
     model = LEARNERS[learner](max_depth=2).fit(X, y, weights)
     assert_equals_twin(model.fitted_.tree, 0, twin.Twin(model, [0, 0, 0], 4).fit(X, y, weights))
 

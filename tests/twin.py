@@ -131,7 +131,8 @@ class Twin:
 
     def prune_by_loss(self, node, prior):
         proba = smoothed(node.counts, prior, self.p.smoothing)
-        as_leaf = self.p.leaf_cost - node.counts[node.counts > 0] @ np.log(proba[node.counts > 0])
+        as_leaf = self.p.leaf_cost * max(1, self.total / 1000) ** 0.25
+        as_leaf -= node.counts[node.counts > 0] @ np.log(proba[node.counts > 0])
         as_subtree = sum(self.prune_by_loss(child, proba) for child in node.children)
         if as_leaf <= as_subtree + EPS:
             node.children = []

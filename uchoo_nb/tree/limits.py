@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 # %% auto #0
 __all__ = ['TOLERANCE', 'CRITERIA', 'GAIN_RATIO', 'C45', 'NET_GAIN', 'MAX_NODES', 'MAX_CLASS_WEIGHTS', 'MAX_EMPTY_BRANCHES',
-           'Settings', 'check_size']
+           'Settings', 'size_factor', 'check_size']
 
 # %% ../../nbs/04_tree/01_limits.ipynb #3c644c71
 TOLERANCE = 1e-6  # weights or gains that differ by less count as equal
@@ -26,6 +26,11 @@ class Settings(NamedTuple):
     criterion: int = GAIN_RATIO
     grouped: bool = False  # whether a symbolic test has two groups of outcomes, rather than a branch for each
     softness: float = 0.0
+
+# %% ../../nbs/04_tree/01_limits.ipynb #2c238694
+def size_factor(total_weight: float) -> float:
+    "What `softness` is divided by, and `leaf_cost` multiplied by."
+    return float(max(1.0, total_weight / 1000) ** 0.25)
 
 # %% ../../nbs/04_tree/01_limits.ipynb #9b74a689
 MAX_NODES = 5_000_000

@@ -15,14 +15,9 @@ from .gain import Tally
 from .lists import MISSING, Column, weight_at
 
 # %% auto #0
-__all__ = ['ramp_scale', 'survey_side', 'ramp_loss', 'soften']
+__all__ = ['survey_side', 'ramp_loss', 'soften']
 
-# %% ../../nbs/04_tree/08_ramps.ipynb #a44fdf07
-def ramp_scale(softness: float, total_weight: float) -> float:
-    "The widest ramp, in mean distances from the cut."
-    return softness * min(1.0, math.pow(1000 / total_weight, 0.25))
-
-
+# %% ../../nbs/04_tree/08_ramps.ipynb #e9d7e640
 @inline
 def survey_side(column: Column, tally: Tally, entries: Any, cut: float, sign: float) -> tuple[float, float]:
     "Fill `tally.left` with the class weights of one side of `cut`. Return its weight, and its mean distance."
