@@ -77,7 +77,7 @@ def test_order_weights_and_a_saved_file_change_nothing(learner, tmp_path):
 def test_three_rows_do_not_overturn_a_tree(learner, name):
     X, y = as_table(name)
     model = learner().fit(X, y)
-    assert (model.refine(X.iloc[[0, 70, -1]], y[[0, 70, -1]]).predict(X) == model.predict(X)).mean() > 0.93
+    assert (model.refine(X.iloc[[0, 70, -1]], y[[0, 70, -1]]).predict(X) == model.predict(X)).mean() > 0.97
 
 
 def test_old_weight_decides_a_disagreement():
@@ -89,7 +89,7 @@ def test_old_weight_decides_a_disagreement():
 
 def test_the_old_weight_has_no_say_beyond_the_old_range():
     model = UChooClassifier().fit(pd.DataFrame({"x": np.arange(1000.0)}), ["A"] * 1000)
-    refined = model.refine(pd.DataFrame({"x": np.arange(2000.0, 2010)}), ["B"] * 10)
+    refined = model.refine(pd.DataFrame({"x": np.arange(2000.0, 2030)}), ["B"] * 30)
     assert refined.predict(pd.DataFrame({"x": [500, 2005]})).tolist() == ["A", "B"]
 
 
@@ -182,3 +182,23 @@ def test_other_refusals():
             model.refine(X, y, old_weight=old_weight)
     with pytest.raises(NotFittedError):
         UChooClassifier().refine(X, y)
+
+
+def test_a_column_that_was_empty_takes_any_type():
+    (X, y), (more, labels) = pumps(100, 0), pumps(100, 1)
+    refined = UChooClassifier().fit(X.assign(note=np.nan), y).refine(more.assign(note="seen"), labels)
+    assert refined.fitted_.schema[-1].outcomes == ("seen",)
+
+
+@pytest.mark.parametrize("learner", LEARNERS)
+def test_kept_tests_make_a_sound_tree_with_a_new_class_and_outcome(learner, tmp_path):
+    X, y = as_table("tic-tac-toe")
+    model, more = learner(class_weight="balanced").fit(X, y), X[:2].astype(str).assign(**{X.columns[4]: "torn"})
+    refined = model.refine(more, y[:2])
+    assert refined.leaves()["rule"].equals(model.leaves()["rule"])
+    np.testing.assert_allclose(refined.leaves()["weight"].sum(), 960, rtol=0.01)
+    refined = learner().fit(X, y).refine(more, ["draw", y[0]])
+    refined.save(tmp_path / "model.json")
+    assert len(load_model(tmp_path / "model.json").classes_) == 3
+    np.testing.assert_allclose(refined.leaves()["weight"].sum(), 960)
+    assert learner().fit(X, y).set_params(max_depth=2).refine(more, y[:2]).depth_ <= 2
