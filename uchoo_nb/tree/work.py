@@ -106,7 +106,7 @@ def graft(tasks: list[Task]) -> tuple[Records, Records, Floats]:
             nodes[theirs[filled]], counts[theirs[filled]] = nodes[ours[filled]], counts[ours[filled]]
     return nodes, routes, counts
 
-# %% ../../nbs/04_tree/11_work.ipynb #5ea0d86e
+# %% ../../nbs/04_tree/11_work.ipynb #856ffb77
 SLICE = 100_000  # entries
 WORTH_GIVING = 10_000
 
@@ -114,9 +114,9 @@ WORTH_GIVING = 10_000
 class Crew:
     "The threads that grow one tree."
 
-    def __init__(self, work: Work, threads: int) -> None:
-        self.tasks, self.threads, self.stopped = [Task(work)], threads, False
-        self.busy, self.weight = set(self.tasks), float(work.nodes["weight"][0])
+    def __init__(self, task: Task, threads: int) -> None:
+        self.tasks, self.threads, self.stopped = [task], threads, False
+        self.busy, self.weight = set(self.tasks), float(task.work.nodes["weight"][0])
         self.pool: ThreadPoolExecutor | None = None
         self.futures: list[Future[None]] = []
 
@@ -130,6 +130,7 @@ class Crew:
                 bounds = work.lists.bounds
                 if (bounds[2] - bounds[1]).sum() > WORTH_GIVING:
                     self.start(give_away(task))
+        task.work = task.work._replace(lists=cast(Any, None), division=cast(Any, None))  # only its nodes are needed now
         self.busy.remove(task)
 
     def start(self, task: Task) -> None:
@@ -143,15 +144,14 @@ class Crew:
         stacks = [task.work.frames[: task.work.used[0]["levels"]] for task in list(self.busy)]
         return max(0.0, 1 - float(sum(frames["weight"].sum() for frames in stacks)) / self.weight)
 
-# %% ../../nbs/04_tree/11_work.ipynb #8acad6a8
-def run(work: Work, n_jobs: int | None) -> tuple[Records, Records, Floats]:
-    "Grow `work` to the end."
-    if is_leaf(work.counts[0].tolist(), 0, work.settings):
-        work.used["levels"] = 0
-    is_large = work.lists.limit[-2] > 4 * WORTH_GIVING
-    crew = Crew(work, thread_count(n_jobs) if is_large else 1)
+# %% ../../nbs/04_tree/11_work.ipynb #4fb0b6b2
+def run(task: Task, n_jobs: int | None) -> tuple[Records, Records, Floats]:
+    "Grow the tree of `task` to the end."
+    if is_leaf(task.work.counts[0].tolist(), 0, task.work.settings):
+        task.work.used["levels"] = 0
+    crew = Crew(task, thread_count(n_jobs) if task.work.lists.limit[-2] > 4 * WORTH_GIVING else 1)
     try:
-        crew.tend(crew.tasks[0])
+        crew.tend(task)
         while crew.busy:
             for future in wait(list(crew.futures), 0.1, FIRST_EXCEPTION).done:
                 future.result()
