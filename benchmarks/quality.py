@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.stats import gmean
 
 from benchmarks.learners import HeldOut, Learner, ours, peers
-from benchmarks.tables import Table, print_markdown, read_tables
+from benchmarks.tables import Table, print_markdown, read_adult, read_tables
 from uchoo_nb.metrics import brier, risk_coverage
 from uchoo_nb.model.fitted import likeliest
 
@@ -79,8 +79,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--csv", type=Path, help="also write the figures of every learner on every set to this file")
+    parser.add_argument("--adult", action="store_true", help="use the large census table in place of the UCI sets")
     args = parser.parse_args()
-    tables, rivals = read_tables(args.data), peers()
+    tables, rivals = [read_adult(args.data)] if args.adult else read_tables(args.data), peers()
     figures = measure_all(ours() | rivals, tables)
     if args.csv:
         figures.to_csv(args.csv)

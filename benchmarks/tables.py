@@ -36,6 +36,14 @@ def read_tables(data: Path) -> list[Table]:
     return tables
 
 
+def read_adult(data: Path) -> Table:
+    """The census table `large/adult.csv.gz`, whose rows are dealt to ten folds in turn."""
+    frame = pd.read_csv(data / "large" / "adult.csv.gz", na_values="?")
+    y = pd.factorize(frame.pop("income"), sort=True)[0]
+    X = frame.astype(dict.fromkeys(frame.select_dtypes(exclude="number").columns, "category"))
+    return Table("adult", X, y, np.arange(len(y)) % 10)
+
+
 def print_markdown(frame: pd.DataFrame, digits: int = 2) -> None:
     """Print a frame of numbers as a Markdown table, with its index as the first column."""
     print(f"\n| {frame.index.name} | {' | '.join(frame.columns)} |\n| --- |{' --: |' * frame.shape[1]}")
