@@ -65,3 +65,8 @@ def test_a_study_in_which_every_answer_is_withheld():
 def test_wrong_options_are_refused_before_the_folds(options):
     with pytest.raises(ValueError, match=r"pos_label|leaf_filter"):
         run_study(UChooClassifier(), load_dataset("iris"), name="iris", progress=pytest.fail, **options)
+
+
+def test_a_sweep_too_coarse_for_the_tree_says_so():
+    study = run_study(UChooClassifier.paper(), load_dataset("tic-tac-toe"), name="games", step=0.05)
+    assert f"F = 0.05, already answers only {study.sweep['coverage'][1]:.1%}" in study.summary()

@@ -52,13 +52,14 @@ def test_no_link_is_broken_and_nothing_is_loaded_from_outside(pages):
         for link in page.links + page.loads:
             url = urlsplit(link)
             target = (path.parent / unquote(url.path)).resolve() if url.path else path
+            target = target / "index.html" if target.is_dir() else target
             if url.scheme or url.netloc:
                 is_sound = url.scheme == "data" or link not in page.loads
             else:
                 is_sound = unquote(url.fragment) in pages[target].anchors if target in pages else target.is_file()
             if not is_sound or url.path.endswith(".ipynb"):
                 faults.append(f"{path.relative_to(SITE)}: {link}")
-    assert not faults
+    assert not faults, "\n".join(faults)
 
 
 def test_the_sidebar_has_every_notebook(pages):

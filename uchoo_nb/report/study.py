@@ -82,7 +82,7 @@ def tree_sentence(study: Findings) -> str:
         return f"The tree is a single leaf: {model.why_one_leaf()}."
     return f"The tree has {model.n_leaves_:,} leaves, and a depth of {model.depth_}."
 
-# %% ../../nbs/09_report/00_study.ipynb #aea49f48
+# %% ../../nbs/09_report/00_study.ipynb #179924e1
 def error_sentence(study: Findings) -> str:
     result, (label, baseline) = study.confusion, study.commonest
     folds = f"over {counted(study.decisions['fold'].nunique(), 'fold')}"
@@ -94,6 +94,9 @@ def error_sentence(study: Findings) -> str:
 
 def filter_sentence(study: Findings) -> str:
     best, unfiltered = study.best, study.sweep["error"].iloc[0]
+    if not best["leaf_filter"] and len(study.sweep) > 1 and (first := study.sweep.iloc[1])["coverage"] < 0.8:
+        effect = f"F = {first['leaf_filter']:g}, already answers only {percent(first['coverage'])} of the cases"
+        return f"Best leaf filter: F = 0, since the sweep's first step, {effect}. The page's explorer has finer steps."
     if not best["leaf_filter"]:
         return "Best leaf filter: F = 0. No step of the sweep lowers the error and still answers 80% of the cases."
     effect = f"takes the error from {percent(unfiltered)} to {percent(best['error'])}"

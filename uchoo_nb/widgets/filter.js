@@ -72,7 +72,11 @@ function draw(root, model) {
   const [left, right, stage] = [html("div"), html("div"), html("div", { class: "u-stage" })];
   const note = html("p", { class: "u-note" }, tables.note);
   root.append(
-    html("div", { class: "u-tiles" }, tiles.map(({ node }) => node)),
+    html(
+      "div",
+      { class: "u-tiles" },
+      tiles.map(({ node }) => node),
+    ),
     html("div", { class: "u-columns" }, left, right),
     stage,
     html("div", { class: "u-bar" }, legend(tables.picture), note),

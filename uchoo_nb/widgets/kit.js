@@ -54,7 +54,14 @@ export function tile(name, label, { colour = "currentColor", hint } = {}) {
   const title = html("span", { class: "u-muted" }, label);
   const value = html("b", { "data-value": name });
   const bar = html("i", { style: `background:${colour}` });
-  const node = html("div", { class: "u-tile" }, title, value, html("span", { class: "u-meter" }, bar), html("small", {}, hint));
+  const node = html(
+    "div",
+    { class: "u-tile" },
+    title,
+    value,
+    html("span", { class: "u-meter" }, bar),
+    html("small", {}, hint),
+  );
   const show = (share, text = percent(share)) => {
     value.textContent = text;
     bar.style.transform = `scaleX(${share ?? 0})`;

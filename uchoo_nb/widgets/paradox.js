@@ -23,7 +23,11 @@ function crowd(strategy, k) {
     "div",
     { class: "u-stack" },
     html("div", { class: "u-caption" }, html("i", { class: "u-key", style: `color:${LINES[k]}` }), strategy.name),
-    html("div", { class: "u-tiles" }, tiles.map(({ node }) => node)),
+    html(
+      "div",
+      { class: "u-tiles" },
+      tiles.map(({ node }) => node),
+    ),
     svg("svg", { class: "u-crowd", viewBox: `0 0 ${PEOPLE / COLUMN} ${COLUMN}`, "aria-hidden": "true" }, layers),
     html("div", { class: "u-legend u-pairs" }, groups.map(key)),
   );
@@ -67,7 +71,11 @@ function draw(root, model) {
   root.append(
     html("div", { class: "u-columns" }, left, right),
     verdict,
-    html("div", { class: "u-columns" }, crowds.map(({ node }) => node)),
+    html(
+      "div",
+      { class: "u-columns" },
+      crowds.map(({ node }) => node),
+    ),
     html("p", { class: "u-note" }, tables.note),
   );
   const parts = [

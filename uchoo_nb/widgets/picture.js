@@ -3,7 +3,11 @@ import { html, svg, swatch } from "./kit.js";
 
 export function legend({ classes }) {
   const entries = classes.length > 28 ? [] : classes; // beyond that the colours repeat
-  return html("div", { class: "u-legend" }, entries.map(({ name, colour }) => html("span", {}, swatch(colour), name)));
+  return html(
+    "div",
+    { class: "u-legend" },
+    entries.map(({ name, colour }) => html("span", {}, swatch(colour), name)),
+  );
 }
 
 /** The top of each box that is on show. The rows under a `folded` box close up. */
@@ -91,7 +95,14 @@ export function outline(picture, width, height) {
     if (box.kind === "test") return;
     const r = Math.max(least, 22 * Math.sqrt(box.weight / boxes[0].weight));
     const words = svg("title", {}, `${rule(picture, box).join(" and ")}\n${box.title}: ${box.detail}`);
-    const look = { class: "u-leaf", cx: x, cy: y, r, style: `--class:${classes[box.answer].colour}`, "data-node": box.node };
+    const look = {
+      class: "u-leaf",
+      cx: x,
+      cy: y,
+      r,
+      style: `--class:${classes[box.answer].colour}`,
+      "data-node": box.node,
+    };
     parts.get(i).push(dots.appendChild(svg("circle", look, words)));
   });
   return { node: svg("svg", { class: "u-outline", width, height }, branches, dots), parts };

@@ -18,7 +18,9 @@ function histograms(host, tables, pick) {
     const peak = Math.max(...histogram);
     const bar = (weight, i) => {
       const height = (k ? 1 : -1) * Math.max(1.5, (y(0) - y(1)) * (weight / peak));
-      return weight ? `M${x(edges[i]) + 0.5} ${y(0) + (k ? 1 : -1)}v${height}H${x(edges[i + 1]) - 0.5}v${-height}z` : "";
+      return weight
+        ? `M${x(edges[i]) + 0.5} ${y(0) + (k ? 1 : -1)}v${height}H${x(edges[i + 1]) - 0.5}v${-height}z`
+        : "";
     };
     add("path", { d: histogram.map(bar).join(""), fill: colour });
   });
@@ -44,14 +46,21 @@ function matrix(host, tables) {
     const kind = name.startsWith("t") ? "u-right" : "u-wrong";
     return html("td", { class: kind, style: `--class:${colour}` }, cells[name], html("span", {}, CELLS[name]));
   };
-  const head = (scope, word, { name }) => html("th", { scope }, html("span", {}, word), name);
+  const head = (scope, word, { name }) =>
+    html("th", { scope }, html("span", {}, word), html("div", { title: name }, name));
   const [positive, negative] = tables.classes;
   const rows = [
     [html("td"), head("col", "actually", positive), head("col", "actually", negative)],
     [head("row", "called", positive), cell("tp", positive), cell("fp", negative)],
     [head("row", "called", negative), cell("fn", positive), cell("tn", negative)],
   ];
-  host.append(html("table", { class: "u-matrix" }, rows.map((row) => html("tr", {}, row))));
+  host.append(
+    html(
+      "table",
+      { class: "u-matrix" },
+      rows.map((row) => html("tr", {}, row)),
+    ),
+  );
   return (i) => Object.entries(cells).forEach(([name, node]) => (node.textContent = amount(tables[name][i])));
 }
 
@@ -68,7 +77,13 @@ function curve(host, tables, { title, xs, ys, label, chance }) {
 function draw(root, model) {
   const tables = model.get("_tables");
   const { threshold: stops, betas, classes, prevalence } = tables;
-  const chosenBeta = () => betas[nearest(betas.map(({ beta }) => beta), model.get("beta"))];
+  const chosenBeta = () =>
+    betas[
+      nearest(
+        betas.map(({ beta }) => beta),
+        model.get("beta"),
+      )
+    ];
   const pick = (i) => choose(model, "threshold", stops[i]);
 
   const choices = betas.map(({ beta }) => button(`F${beta}`, () => choose(model, "beta", beta)));
@@ -79,20 +94,34 @@ function draw(root, model) {
     html(
       "div",
       { class: "u-bar" },
-      html("div", { class: "u-legend" }, classes.map(({ name, colour }) => html("span", {}, swatch(colour), name))),
+      html(
+        "div",
+        { class: "u-legend" },
+        classes.map(({ name, colour }) => html("span", {}, swatch(colour), name)),
+      ),
       html("div", { class: "u-choices", role: "group", "aria-label": "How much recall counts" }, choices),
       best,
     ),
     html("p", { class: "u-note" }, tables.note),
     stage,
-    html("div", { class: "u-tiles" }, tiles.map(({ node }) => node)),
+    html(
+      "div",
+      { class: "u-tiles" },
+      tiles.map(({ node }) => node),
+    ),
     html("div", { class: "u-columns u-three" }, square, left, right),
   );
   const { recall, precision, fpr } = tables;
   const parts = [
     histograms(stage, tables, pick),
     matrix(square, tables),
-    curve(left, tables, { title: "Precision", xs: recall, ys: precision, label: "recall", chance: [prevalence, prevalence] }),
+    curve(left, tables, {
+      title: "Precision",
+      xs: recall,
+      ys: precision,
+      label: "recall",
+      chance: [prevalence, prevalence],
+    }),
     curve(right, tables, { title: "Recall (ROC)", xs: fpr, ys: recall, label: "false positive rate", chance: [0, 1] }),
   ];
   return () => {

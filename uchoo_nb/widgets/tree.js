@@ -8,7 +8,11 @@ function shareBars(classes, shares, name) {
   const largest = shares.toSorted((a, b) => b[1] - a[1]);
   const row = ([k, share]) => [
     html("span", { class: "u-name" }, swatch(classes[k].colour), classes[k].name),
-    html("span", { class: "u-meter" }, html("i", { style: `background:${classes[k].colour};transform:scaleX(${share})` })),
+    html(
+      "span",
+      { class: "u-meter" },
+      html("i", { style: `background:${classes[k].colour};transform:scaleX(${share})` }),
+    ),
     html("b", { "data-value": name }, percent(share)),
   ];
   const rest = largest.length > 8 && html("span", { class: "u-muted" }, `and ${largest.length - 8} more`);
@@ -70,7 +74,8 @@ function panAndZoom(port, zoomBy) {
   let grip = null;
   set(port, {
     onpointerdown(event) {
-      const onScrollBar = event.target === port && (event.offsetX >= port.clientWidth || event.offsetY >= port.clientHeight);
+      const onScrollBar =
+        event.target === port && (event.offsetX >= port.clientWidth || event.offsetY >= port.clientHeight);
       if (event.pointerType !== "mouse" || event.button || onScrollBar) return;
       grip = { x: event.clientX, y: event.clientY, left: port.scrollLeft, top: port.scrollTop };
     },
@@ -116,13 +121,22 @@ function draw(root, model, kept) {
   function bringIntoView(i) {
     const [box, frame] = [drawing.parts.get(i)[0].getBoundingClientRect(), port.getBoundingClientRect()];
     const shift = (low, high, start, end) => (low < start || high > end - 16 ? (low + high - start - end) / 2 : 0);
-    port.scrollBy(shift(box.left, box.right, frame.left, frame.right), shift(box.top, box.bottom, frame.top, frame.bottom));
+    port.scrollBy(
+      shift(box.left, box.right, frame.left, frame.right),
+      shift(box.top, box.bottom, frame.top, frame.bottom),
+    );
   }
 
   function decorate(i, [card, branch], masses) {
     const box = boxes[i];
     const label = `${box.label.join(" ")} ${box.title}, ${box.detail}`;
-    set(card, { role: "treeitem", tabindex: -1, "aria-level": box.depth + 1, "aria-label": label, onclick: () => select(i) });
+    set(card, {
+      role: "treeitem",
+      tabindex: -1,
+      "aria-level": box.depth + 1,
+      "aria-label": label,
+      onclick: () => select(i),
+    });
     const middle = sizes.height / 2;
     if (box.kind === "test") {
       const sign = svg("path", { d: folded.has(i) ? "M-3 0h6M0-3v6" : "M-3 0h6" });
