@@ -94,7 +94,7 @@ def commands(files: dict[int, Path], folder: Path) -> Iterator[Result]:
     ours, theirs, out = folder / "model.json", folder / "model.pickle", folder / "out.csv"
     for rows in (150, 1_000_000):
         data = files[rows]
-        jobs = {
+        jobs: dict[str, tuple[list[str | Path], list[str | Path]]] = {
             "fit": ([*UCHOO, "fit", data, "-o", ours], [PEER_FIT, data, theirs]),
             "predict": ([*UCHOO, "predict", ours, data, "-o", out], [PEER_PREDICT, theirs, data, out]),
         }

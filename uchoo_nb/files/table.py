@@ -94,12 +94,14 @@ def _read_stream(pipe: BinaryIO) -> bytes:
         data += block
     return bytes(data)
 
-# %% ../../nbs/02_files/00_table.ipynb #54828246
+# %% ../../nbs/02_files/00_table.ipynb #d99f76f4
 ENCODINGS = ["utf_8", "utf_16", "utf_32", "euc_kr", "cp949", "cp1252"]
 
 
 def as_utf8(data: bytes, encoding: str | None = None) -> tuple[bytes, str]:
     "The same text in UTF-8 without a byte-order mark, and the name of the encoding that it had."
+    if encoding is None and data.isascii():  # there is nothing to decode, and no need to copy a large file
+        return data, "utf-8"
     if encoding is None:
         fits = from_bytes(data, cp_isolation=ENCODINGS, threshold=float("inf"), preemptive_behaviour=False)
         names = [name for fit in fits for name in fit.could_be_from_charset]
