@@ -1,7 +1,7 @@
 """Measures what `refine` gains: python -m benchmarks.refinement DATA_FOLDER
 
-Each set's ten folds are dealt out as 50%, 20% and a test of 30%, in five rotations. A tree of one part is refined with the
-other. Figures are errors in per cent. "Even fill" is the published method: a fit on `to_events()` and the new rows.
+Each set's ten folds are dealt out as 50%, 20% and a test of 30%, in five rotations. A tree of one part is refined with
+the other. Figures are errors in per cent. "Even fill" is a plain fit on `to_events()` and the new rows.
 """
 
 import sys
@@ -59,7 +59,8 @@ def print_frame(frame: pd.DataFrame) -> None:
 
 
 def main(folder: Path) -> None:
-    splits, chains = [], []
+    splits: list[dict[str, Any]] = []
+    chains: list[dict[str, Any]] = []
     for path in sorted(folder.glob("uci/*.parquet")):
         frame = pd.read_parquet(path)
         fold, events = frame["fold"].to_numpy(), Events.from_frame(frame, "class", ignore="fold")

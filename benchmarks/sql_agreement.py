@@ -16,7 +16,7 @@ import pandas as pd
 from benchmarks.databases import disagreements, in_duckdb, in_postgres, in_sqlite, postgres_programs, postgres_server
 from uchoo_nb import UChooClassifier
 
-LEARNERS = {"default": UChooClassifier, "paper": UChooClassifier.paper, "c45": UChooClassifier.c45}
+LEARNERS: dict[str, Any] = {"default": UChooClassifier, "paper": UChooClassifier.paper, "c45": UChooClassifier.c45}
 
 
 def queries(held_out: pd.DataFrame) -> pd.DataFrame:

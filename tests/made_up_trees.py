@@ -96,7 +96,7 @@ def plain_ends(fitted, row):
         elif attribute.is_numeric:
             x, (low, cut, high) = x.timestamp() if attribute.is_date else x, node[["low", "cut", "high"]].item()
             first = float(x <= low)
-            if low < x < high:
+            if low < x < high or low < x == cut:
                 first = 1 - (x - low) / (cut - low) / 2 if x <= cut else (high - x) / (high - cut) / 2
             shares = [first, 1 - first]
         else:

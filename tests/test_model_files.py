@@ -210,3 +210,13 @@ def test_changed_values_with_a_matching_checksum_are_refused_or_safe_to_run(path
         loaded += 1
         np.testing.assert_allclose(proba.sum(axis=1), 1)
     assert 20 < loaded < 700
+
+
+def test_version_1_stays_readable():
+    """The two files come from made-up data, and must never be made anew."""
+    model = load_model(FIXTURES / "model_v1.json")
+    rows = pd.read_csv(FIXTURES / "model_v1_predictions.csv", parse_dates=["since"])
+    rows["size"] = pd.Categorical.from_codes(rows["size"], pd.IntervalIndex.from_breaks([0, 3, 6, np.inf]))
+    assert model.predict(rows).tolist() == rows["prediction"].tolist() and model.class_weight == {7: 2}
+    np.testing.assert_allclose(model.predict_proba(rows), rows[["p(1)", "p(2)", "p(7)"]], rtol=1e-13)
+    assert model.refine(rows.iloc[:, :5], rows["prediction"]).score(rows.iloc[:, :5], rows["prediction"]) > 0.9

@@ -202,3 +202,19 @@ def test_kept_tests_make_a_sound_tree_with_a_new_class_and_outcome(learner, tmp_
     assert len(load_model(tmp_path / "model.json").classes_) == 3
     np.testing.assert_allclose(refined.leaves()["weight"].sum(), 960)
     assert learner().fit(X, y).set_params(max_depth=2).refine(more, y[:2]).depth_ <= 2
+
+
+def test_drawn_rows_stay_in_their_leaves_and_keep_the_weights(monkeypatch):
+    monkeypatch.setattr("uchoo_nb.model.stand_ins.MOST_SPREAD", 0)
+    model, (X, y) = UChooClassifier.paper(purity=1).fit(*pumps(300, 0)), pumps(50, 1)
+    old = stand_ins(model.fitted_, Events.from_frame(X.assign(y=y), "y"), np.ones(2))
+    reached = pd.Series(old.weights).groupby(model.decide(old)["leaf"]).sum()
+    assert len(old) == len(old.expand()) == 1200
+    np.testing.assert_allclose(reached, model.leaves().query("weight > 0")["weight"])
+    assert model.refine(X, y).score(*pumps(500, 2)) > 0.85
+
+
+def test_a_tree_three_thousand_deep():
+    X, y = np.arange(3000.0)[:, None], np.arange(3000) % 2
+    model = UChooClassifier.paper().fit(X, y)
+    assert len(model.to_events()) == 3000 and model.refine(X[::7], y[::7]).score(X, y) == 1

@@ -3,6 +3,7 @@
 import os
 import sqlite3
 from contextlib import closing
+from decimal import Decimal
 from functools import partial
 from importlib.util import find_spec
 
@@ -201,3 +202,20 @@ def test_sqlite_does_not_compare_every_row_with_every_other():
 def test_refusals(table, key, options, message):
     with pytest.raises(ValueError, match=message):
         made_up_model(3).to_sql(table, key, **options)
+
+
+def test_outcomes_of_other_types_match_or_are_refused(run):
+    days, bins = pd.to_datetime(["2024-01-01", "2024-01-02"]), pd.cut([1, 9], [0, 5, np.inf])
+    for outcomes, stored in [(days, days), (bins, bins.astype(str)), ([Decimal("0.5"), Decimal(2)], [0.5, 2.0])]:
+        query = UChooClassifier.paper().fit(pd.DataFrame({"x": pd.Categorical(outcomes)}), ["A", "B"]).to_sql("t", "id")
+        assert run(pd.DataFrame({"id": [0, 1], "x": stored}), "t", query) == [(0, "A", 1), (1, "B", 1)]
+    for outcomes in ([b"a", b"b"], pd.to_timedelta([1, 2], unit="D")):
+        with pytest.raises(ValueError, match="of 'x'"):
+            UChooClassifier.paper().fit(pd.DataFrame({"x": pd.Categorical(outcomes)}), ["A", "B"]).to_sql("t", "id")
+
+
+def test_one_class_and_options_that_nothing_reaches(run):
+    X = pd.DataFrame({"x": [1.0, 2.0]})
+    for y in (["A", "A"], ["A", "B"]):
+        for option in ("threshold", "min_confidence", "leaf_filter"):
+            assert_agrees(run, UChooClassifier.paper().fit(X, y), X, pos_label="A", **{option: np.inf})

@@ -70,7 +70,7 @@ def _answers(fitted: Fitted, leaf_filter: float, positive: int | None) -> Iterab
         if leaf_filter:
             yield node, KEPT, float(kept[node])
 
-# %% ../../nbs/05_model/12_sql.ipynb #02b9dc16
+# %% ../../nbs/05_model/12_sql.ipynb #f2cd2d3e
 def _head_start(fitted: Fitted, most_tests: int = 127, most_depth: int = 10) -> tuple[str, list[int]]:
     "An expression for the node that a row reaches undivided, and the nodes that it can give."
     tree, starts = fitted.tree, [0]
@@ -84,13 +84,14 @@ def _head_start(fitted: Fitted, most_tests: int = 127, most_depth: int = 10) -> 
             groups = (routes["outcome"][routes["branch"] == branch] for branch in range(len(children)))
             asks = [f"{x} IN ({', '.join(map(str, group))})" if len(group) else "FALSE" for group in groups]
         else:
-            asks = [f"{x} <= {number(record['low'])}", f"{x} >= {number(record['high'])}"]
+            above = ">=" if record["high"] > record["cut"] else ">"
+            asks = [f"{x} <= {number(record['low'])}", f"{x} {above} {number(record['high'])}"]
         cases = " ".join(f"WHEN {ask} THEN {child}" for ask, child in zip(asks, children, strict=True))
         nests[node] = f"CASE {cases} ELSE {node} END"
         starts += tree.children(node)
     return nests.get(0, "0"), starts
 
-# %% ../../nbs/05_model/12_sql.ipynb #398cdf1e
+# %% ../../nbs/05_model/12_sql.ipynb #f7ed2b01
 _WALK = """\
 {p}cells AS MATERIALIZED (SELECT {cells}
   FROM {table} AS source),
@@ -108,7 +109,7 @@ _WALK = """\
   FROM {p}walk AS w CROSS JOIN {p}rows AS r
   LEFT JOIN {p}branches AS b ON b.node = w.node AND b.sign = CASE
     WHEN w.x IS NULL THEN {MISSING} WHEN w.kind = {SYMBOLIC} THEN CAST(w.x AS INTEGER)
-    WHEN w.x <= w.low THEN {BELOW} WHEN w.x >= w.high THEN {ABOVE} ELSE {NEAR} END
+    WHEN w.x <= w.low THEN {BELOW} WHEN w.x > w.cut AND w.x >= w.high THEN {ABOVE} ELSE {NEAR} END
   WHERE r.id = w.walker AND w.kind <> {LEAF} AND w.mass > {least})"""
 
 # %% ../../nbs/05_model/12_sql.ipynb #50f16193

@@ -98,7 +98,7 @@ def _symbolic(attribute: Attribute, rules: list[Any], seen: Entries, witnesses: 
     who, outcome = np.nonzero(masses)
     return who, outcome.astype(float), masses[who, outcome]
 
-# %% ../../nbs/05_model/17_stand_ins.ipynb #2a113909
+# %% ../../nbs/05_model/17_stand_ins.ipynb #33607ac8
 BINS = 16
 
 
@@ -107,14 +107,14 @@ def _numeric(attribute: Attribute, rules: list[Any], seen: Entries, witnesses: _
     (low, high), (event, point, mass) = np.array([ranges[rule] for rule in rules]).T, seen
     values, rank = np.unique(point, return_inverse=True)
     below = np.append(0, np.bincount(rank, mass * witnesses.weights[event]).cumsum())
-    bin_of = np.minimum(BINS * below[:-1] / below[-1] + 1e-9, BINS - 1).astype(int)
-    edges = bin_of.searchsorted(np.arange(BINS + 1))
+    bin_of: Longs = np.minimum(BINS * below[:-1] / below[-1] + 1e-9, BINS - 1).astype(int)
+    edges = np.searchsorted(bin_of, np.arange(BINS + 1))
     parts = below[np.clip(edges, values.searchsorted(low)[:, None], values.searchsorted(high, "right")[:, None])]
     allowed = np.pad(np.diff(parts) / np.maximum(np.diff(below[edges]), 1e-300), [(0, 0), (0, 3)])
     medians = np.append(values, np.nan)[below[1:].searchsorted(parts[:, :-1] + np.diff(parts) * (0.5 - 1e-9))]
     points = np.clip(np.column_stack([medians, low, low / 2 + high / 2, high]), low[:, None], high[:, None])
     bins = sparse.csr_array((mass, (event, bin_of[rank])), shape=(len(witnesses.weights), BINS + 3))
-    masses = _mixture(witnesses, bins, allowed, np.arange(BINS + 3)[None] >= BINS)
+    masses = _mixture(witnesses, bins, allowed, np.array([[0.0] * BINS + [1.0] * 3]))
     who, place = np.nonzero(masses)
     return who, points[who, place], masses[who, place]
 

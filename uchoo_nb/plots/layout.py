@@ -27,8 +27,8 @@ from .style import GREY, PALETTE, class_colours
 
 # %% auto #0
 __all__ = ['ROW', 'HEIGHT', 'PAD', 'BEND', 'MARGIN', 'TITLE_SIZE', 'TEXT_SIZE', 'TITLE_Y', 'DETAIL_Y', 'BAR_Y', 'BAR_HEIGHT',
-           'MAX_EDGE', 'Box', 'Layout', 'edge_points', 'label_places', 'bar_places', 'text_width', 'shorten',
-           'branch_labels', 'layout']
+           'MAX_EDGE', 'Box', 'Layout', 'edge_points', 'label_places', 'word_places', 'bar_places', 'text_width',
+           'shorten', 'branch_labels', 'layout']
 
 # %% ../../nbs/07_plots/01_layout.ipynb #e0fd5785
 ROW, HEIGHT, PAD, BEND, MARGIN = (
@@ -81,7 +81,13 @@ def label_places(parent: Box, box: Box) -> list[tuple[float, float, str]]:
     baselines = (y - box.edge / 2 - 4, y + box.edge / 2 + TEXT_SIZE + 1)
     return [(x, baseline, line) for baseline, line in zip(baselines, box.label, strict=False)]
 
-# %% ../../nbs/07_plots/01_layout.ipynb #3aeb1997
+# %% ../../nbs/07_plots/01_layout.ipynb #e832e5f5
+def word_places(box: Box) -> list[tuple[float, float, str, int]]:
+    "The start of the baseline of `box`'s title and of its detail, each with its text and size."
+    x = box.x + PAD
+    return [(x, box.y + TITLE_Y, box.title, TITLE_SIZE), (x, box.y + DETAIL_Y, box.detail, TEXT_SIZE)]
+
+
 def bar_places(box: Box) -> list[tuple[tuple[float, float, float, float], str]]:
     "The x, y, width and height of each part of `box`'s bar, and its colour."
     x, width, places = box.x + PAD, box.width - 2 * PAD, []
