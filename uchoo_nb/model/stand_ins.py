@@ -98,7 +98,7 @@ def _symbolic(attribute: Attribute, rules: list[Any], seen: Entries, witnesses: 
     who, outcome = np.nonzero(masses)
     return who, outcome.astype(float), masses[who, outcome]
 
-# %% ../../nbs/05_model/17_stand_ins.ipynb #33607ac8
+# %% ../../nbs/05_model/17_stand_ins.ipynb #c59ac2e7
 BINS = 16
 
 
@@ -109,7 +109,7 @@ def _numeric(attribute: Attribute, rules: list[Any], seen: Entries, witnesses: _
     below = np.append(0, np.bincount(rank, mass * witnesses.weights[event]).cumsum())
     bin_of: Longs = np.minimum(BINS * below[:-1] / below[-1] + 1e-9, BINS - 1).astype(int)
     edges = np.searchsorted(bin_of, np.arange(BINS + 1))
-    parts = below[np.clip(edges, values.searchsorted(low)[:, None], values.searchsorted(high, "right")[:, None])]
+    parts = below[np.clip(edges, values.searchsorted(low[:, None]), values.searchsorted(high[:, None], "right"))]
     allowed = np.pad(np.diff(parts) / np.maximum(np.diff(below[edges]), 1e-300), [(0, 0), (0, 3)])
     medians = np.append(values, np.nan)[below[1:].searchsorted(parts[:, :-1] + np.diff(parts) * (0.5 - 1e-9))]
     points = np.clip(np.column_stack([medians, low, low / 2 + high / 2, high]), low[:, None], high[:, None])
