@@ -7,7 +7,7 @@ website:
         contents: tutorials/*.ipynb
       - section: Reference
         contents: reference/*.ipynb
-      - section: The source, in reading order
+      - section: The source
         contents:
           - section: The package
             contents: 00_package/*.ipynb

@@ -8,7 +8,7 @@ import pytest
 from screen import need
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def browser():
     need(find_spec("playwright") and shutil.which("chromium"), "Playwright, from the dev extra, and chromium")
     from playwright.sync_api import sync_playwright

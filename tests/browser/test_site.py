@@ -95,15 +95,11 @@ def test_the_front_page_is_live_on_its_first_screen(page, address):
     assert check_threshold(threshold, samples.labels == "malignant", risk) < 0.25
 
 
-def test_the_other_widgets_on_their_pages(page, address):
-    widget = page.locator(".uchoo").first
-    page.goto(f"{address}/08_widgets/paradox.html")
-    slide(widget, 0.8, handle=1)
-    assert screen.check_paradox(widget) > 0.2
-
-    page.goto(f"{address}/08_widgets/tree.html")
-    screen.check_leaf(widget, UChooClassifier.c45().fit(load_dataset("weather")), 7)
-    assert sum(screen.lit_leaves(widget).values()) == pytest.approx(1, abs=0.002)
-
-    page.goto(f"{address}/08_widgets/editor.html")
-    assert "needs a notebook" in widget.inner_text() and widget.locator(".u-leaf").count() > 1
+def test_the_other_widgets_in_the_gallery(page, address):
+    page.goto(f"{address}/08_widgets/index.html")
+    paradox, _, tree, _, editor = page.locator(".uchoo").all()
+    slide(paradox, 0.8, handle=1)
+    assert screen.check_paradox(paradox) > 0.2
+    screen.check_leaf(tree, UChooClassifier.c45().fit(load_dataset("titanic")), 4)
+    assert sum(screen.lit_leaves(tree).values()) == pytest.approx(1, abs=0.002)
+    assert "needs a notebook" in editor.inner_text() and editor.locator(".u-leaf").count() > 1
