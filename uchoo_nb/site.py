@@ -20,7 +20,7 @@ Cell = Any  # a notebook's cell, as nbdev reads it
 __all__ = ['Cell', 'PACKAGES', 'Entry', 'entries', 'name_table', 'link_names', 'defined_names', 'markdown_cell', 'source_cells',
            'run_live_cells', 'raw_html', 'split_title', 'PageMaker', 'page_cells']
 
-# %% ../nbs/11_site/00_pages.ipynb #974f9810
+# %% ../nbs/11_site/00_pages.ipynb #a2bf6f18
 PACKAGES = ("uchoo_nb", "uchoo_nb.metrics", "uchoo_nb.plots", "uchoo_nb.widgets")
 
 
@@ -37,7 +37,7 @@ def entries(package: str) -> dict[str, Entry]:
     index, offered, found = import_module("uchoo_nb._modidx").d["syms"], import_module(package), {}
     for name in getattr(offered, "_HOMES", offered.__all__):
         value = getattr(offered, name)
-        members = inspect.getmembers(value, inspect.isroutine) if inspect.isclass(value) else []
+        members = inspect.getmembers_static(value, inspect.isroutine) if inspect.isclass(value) else []
         for full, part in [(name, value), *((f"{name}.{key}", part) for key, part in members if key[0] != "_")]:
             module = getattr(part, "__module__", "")
             if place := index.get(module, {}).get(f"{module}.{getattr(part, '__qualname__', '')}"):
