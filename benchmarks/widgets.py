@@ -1,6 +1,6 @@
 """How soon a drag is answered, and how large the report on the Adult table is. Needs Playwright and chromium.
 
-A drag's time runs from the start of the pointer event's dispatch to the end of the frame's style, layout and paint on the
+A drag's time runs from the dispatch of the pointer event to the end of the frame's style, layout and paint on the
 page's main thread. It leaves out the wait for the screen's next refresh, and rasterising, which Chromium does on other
 threads. The frame rate, taken while the picture moves in every frame, covers those.
 """
