@@ -52,7 +52,7 @@ def presets(data: Path) -> Iterator[Result]:
 def distributions(data: Path) -> Iterator[Result]:
     X, y = synthetic(100_000)
     plain = {"our fit on plain rows": partial(UChooClassifier().fit, X, y)}
-    for points in (2, 4):
+    for points in (2, 4, 8):
         events = with_shares(X, y, points)
         yield race(f"100,000 events, {points} masses a cell", partial(UChooClassifier().fit, events), plain, 1 / points)
     yield race("1,000 rules, mostly ANY", partial(UChooClassifier().fit, expert_rules(1000)), {})

@@ -40,27 +40,27 @@ def _listed(names: Any) -> set[str]:
         else set(map(str, names))
     )
 
-# %% ../../nbs/01_data/11_events.ipynb #d735bc30
+# %% ../../nbs/01_data/11_events.ipynb #fd92931f
 class _Made(Table):
     @classmethod
     def from_frame(
         cls, frame: Any, target: Any = None, *, weight: Any = None, groups: Any = None, ignore: Any = None,
-        categorical: Any = None, schema: Iterable[Attribute] | None = None,
+        categorical: Any = None, schema: Iterable[Attribute] | None = None, copy: bool = True,
     ) -> Self:  # fmt: skip
-        "Events from a frame of cells."
+        "Events from a frame of cells. `copy=False` saves memory, if nobody will ever change the frame."
         arrays = frame_arrays(frame)
-        return cls(*read_table(arrays, row_labels(frame), target, weight, groups, ignore, categorical, schema))
+        return cls(*read_table(arrays, row_labels(frame), target, weight, groups, ignore, categorical, schema, copy))
 
     @classmethod
     def from_wide(
         cls, frame: Any, target: Any = None, *, weight: Any = None, groups: Any = None, ignore: Any = None,
-        categorical: Any = None, schema: Iterable[Attribute] | None = None,
+        categorical: Any = None, schema: Iterable[Attribute] | None = None, copy: bool = True,
     ) -> Self:  # fmt: skip
         "Events from a frame with an `attribute=outcome` column of shares for each outcome."
         schema = list(schema or ())
         symbolic = _listed(target) | _listed(categorical) | {one.name for one in schema if not one.is_numeric}
         arrays = wide.fold_groups(frame_arrays(frame), symbolic, _listed(weight) | _listed(groups) | _listed(ignore))
-        return cls(*read_table(arrays, row_labels(frame), target, weight, groups, ignore, categorical, schema))
+        return cls(*read_table(arrays, row_labels(frame), target, weight, groups, ignore, categorical, schema, copy))
 
     @classmethod
     def from_masses(

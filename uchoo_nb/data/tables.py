@@ -176,11 +176,13 @@ def _read_groups(name: str, array: Any) -> NDArray[Any]:
     refuse(name, np.isnan(column.values), "the group is missing, or is not one value")
     return class_array(column.attribute.outcomes or ())[codes_of(column.values)]
 
-# %% ../../nbs/01_data/07_tables.ipynb #09e17883
-def own_column(name: str, array: Any, symbolic: bool = False, declared: Attribute | None = None) -> Column:
-    "An attribute's column that shares no memory with the user's data."
+# %% ../../nbs/01_data/07_tables.ipynb #8af5a931
+def own_column(
+    name: str, array: Any, symbolic: bool = False, declared: Attribute | None = None, copy: bool = True
+) -> Column:
+    "An attribute's column that, with `copy`, shares no memory with the user's data."
     column = attribute_column(name, array, symbolic if declared is None else not declared.is_numeric)
-    if column.attribute.is_numeric and column.spread is None:
+    if copy and column.attribute.is_numeric and column.spread is None:
         column = column._replace(values=column.values.copy())
     return column if declared is None else declare(column, declared)
 
@@ -189,16 +191,16 @@ def _own_class(name: str, array: Any, categorical: bool, declared: Attribute | N
     column = as_symbolic(array) if isinstance(array, Column) else read_column(name, array, symbolic=True)
     return check_class(column if declared is None or declared.is_numeric else declare(column, declared), categorical)
 
-# %% ../../nbs/01_data/07_tables.ipynb #bfe4a88c
+# %% ../../nbs/01_data/07_tables.ipynb #40b53b1a
 def read_table(
     arrays: Mapping[str, Any], index: pd.Index[Any], target: Any = None, weight: Any = None, groups: Any = None,
-    ignore: Any = None, categorical: Any = None, schema: Iterable[Attribute] | None = None,
+    ignore: Any = None, categorical: Any = None, schema: Iterable[Attribute] | None = None, copy: bool = True,
 ) -> tuple[Any, ...]:  # fmt: skip
     "The fields of a table, from named arrays and the roles of their names."
     (target, weight, groups), attributes = _roles(list(arrays), ignore, target=target, weight=weight, groups=groups)
     symbolic = set(find_names(categorical, list(arrays), "categorical"))
     declared = {attribute.name: attribute for attribute in schema or ()}
     label = None if target is None else _own_class(target, arrays[target], target in symbolic, declared.get(target))
-    columns = tuple(own_column(name, arrays[name], name in symbolic, declared.get(name)) for name in attributes)
+    columns = tuple(own_column(name, arrays[name], name in symbolic, declared.get(name), copy) for name in attributes)
     weights = np.ones(len(index)) if weight is None else read_weights(weight, arrays[weight])
     return columns, label, weights, index, None if groups is None else _read_groups(groups, arrays[groups]), groups

@@ -155,7 +155,7 @@ def _typed_columns(table: Table, roles: Roles, known: Sequence[Attribute]) -> di
     with ThreadPoolExecutor(pa.cpu_count()) as pool:
         return dict(zip(names, pool.map(typed, names), strict=True))
 
-# %% ../../nbs/02_files/10_roles.ipynb #298c86dd
+# %% ../../nbs/02_files/10_roles.ipynb #0a47fff6
 def table_events(table: Table, roles: Roles, known: Sequence[Attribute] = ()) -> tuple[Events, Table]:
     "The events of a table whose roles are `resolved`, with the `known` types, and the rows that were used."
     table = _labelled(table, roles)
@@ -171,7 +171,9 @@ def table_events(table: Table, roles: Roles, known: Sequence[Attribute] = ()) ->
     make = Events.from_wide if roles.wide else Events.from_frame
     try:
         frame = pd.DataFrame(columns, pd.RangeIndex(len(index)), copy=False)
-        events = make(frame, roles.target, weight=roles.weight, groups=roles.groups, categorical=categorical)
+        events = make(
+            frame, roles.target, weight=roles.weight, groups=roles.groups, categorical=categorical, copy=False
+        )
         if table.weights is not None:
             events = events.with_weights(events.weights * table.weights[index].to_numpy())
     except CellError as error:

@@ -45,7 +45,7 @@ def _draw_cells(ax: Axes, weights: Floats, shares: Floats, size: float) -> None:
             ink = "white" if depth[row, column] > 0.68 else INK
             ax.text(column, row, text, ha="center", va="center", fontsize=size, color=ink, in_layout=False)
 
-# %% ../../nbs/07_plots/12_matrix.ipynb #1a2fe10a
+# %% ../../nbs/07_plots/12_matrix.ipynb #a7ebff88
 def _draw_margins(ax: Axes, confusion: Confusion, size: float) -> None:
     rates = confusion.per_class
     count = len(rates)
@@ -54,7 +54,7 @@ def _draw_margins(ax: Axes, confusion: Confusion, size: float) -> None:
         ax.annotate(_percent(precision), (count - 0.5, place), (4, 0), va="center", **style)
         ax.annotate(_percent(recall), (place, -0.5), (0, 4), ha="center", **style)
     style |= {"style": "italic", "fontsize": "small"}
-    ax.annotate("recall", (-0.5, -0.5), (-6, 4), ha="right", **style)
+    ax.annotate("recall", (count - 0.5, -0.5), (4, 4), **style)
     ax.annotate("precision", (count - 0.5, count / 2 - 0.5), (3.9 * size, 0), rotation=90, va="center", **style)
 
 # %% ../../nbs/07_plots/12_matrix.ipynb #c2984fb1

@@ -159,20 +159,21 @@ def _judge(ends: Records, leaf_share: Floats, out: Descent) -> None:
             out.leaf_share[row], out.leaf[row] = median_share(ends[start:stop], leaf_share), main_end(ends[start:stop])
             start = stop
 
-# %% ../../nbs/04_tree/14_descent.ipynb #0964fdc6
+# %% ../../nbs/04_tree/14_descent.ipynb #598f7931
 def descend(tree: Tree, masses: Masses, leaf_share: Floats | None = None, n_jobs: int | None = None) -> Descent:
     "Send events down the tree. Without the nodes' `leaf_share`, only the probabilities are computed."
     cells, rows = flatten(masses), len(masses.values)
+    step = 4096 if rows < 2**16 else 16_384  # rows for a thread at a time
     judged = 0 if leaf_share is None else rows
     out = Descent(np.zeros((rows, tree.proba.shape[1])), np.empty(judged), np.empty(judged, np.int64))
 
     def answer(start: int) -> None:
-        for ends in ends_of(tree, cells, start, min(start + 16_384, rows)):
+        for ends in ends_of(tree, cells, start, min(start + step, rows)):
             _mix(ends, tree.proba, out.proba)
             if leaf_share is not None:
                 _judge(ends.take((ends["row"] - start).astype(np.uint16).argsort(kind="stable")), leaf_share, out)
 
-    each(answer, range(0, rows, 16_384), n_jobs)
+    each(answer, range(0, rows, step), n_jobs)
     return out
 
 # %% ../../nbs/04_tree/14_descent.ipynb #b878b33b

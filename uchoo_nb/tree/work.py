@@ -23,12 +23,12 @@ from .progress import report, thread_count
 # %% auto #0
 __all__ = ['SLICE', 'WORTH_GIVING', 'make_work', 'step', 'Task', 'give_away', 'graft', 'Crew', 'run']
 
-# %% ../../nbs/04_tree/11_work.ipynb #f5e54000
+# %% ../../nbs/04_tree/11_work.ipynb #ecc57d6e
 def make_work(lists: Lists, counts: Floats, kinds: Records, settings: Settings, depth: int = 0) -> Work:
     "The work of growing the one node in `lists`, which has the class weights `counts`."
     *entries, items = (lists.bounds[1] - lists.bounds[0]).tolist()
     classes, weight, widest = len(counts), float(counts.sum()), max(2, int(kinds["outcomes"].max()))
-    room = 2 * widest + min(items, 2000)
+    room = 2 * widest + min(items // 2, 1000)
     frames, used = np.empty(len(lists.bounds), FRAME), np.array([(1, 1, 0)], USED)
     nodes, all_counts = np.zeros(room, NODE), np.zeros((room, classes))
     frames[0], nodes["weight"][0], all_counts[0] = (0, depth, UNTESTED, weight), weight, counts
