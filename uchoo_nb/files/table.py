@@ -94,7 +94,7 @@ def _read_stream(pipe: BinaryIO) -> bytes:
         data += block
     return bytes(data)
 
-# %% ../../nbs/02_files/00_table.ipynb #d99f76f4
+# %% ../../nbs/02_files/00_table.ipynb #f8862d17
 ENCODINGS = ["utf_8", "utf_16", "utf_32", "euc_kr", "cp949", "cp1252"]
 
 
@@ -109,7 +109,9 @@ def as_utf8(data: bytes, encoding: str | None = None) -> tuple[bytes, str]:
             raise ValueError("this is not text in a usual encoding; if it is text, give `encoding=`")
         if "utf_8" in names:
             return data.removeprefix(codecs.BOM_UTF8), "utf-8"
-        if not (encoding := "cp949" if "euc_kr" in names else names[0]).startswith("utf"):
+        is_western = any("cp1252" in fit.could_be_from_charset and fit.chaos < 0.45 for fit in fits)
+        other = "cp1252" if is_western and names[0] == "cp949" else names[0]
+        if not (encoding := "cp949" if "euc_kr" in names else other).startswith("utf"):
             warnings.warn(f"the file is read as {encoding}; if its text looks wrong, give `encoding=`", stacklevel=2)
     try:
         return data.decode(encoding).removeprefix("\ufeff").encode(), encoding.replace("_", "-")
