@@ -2,6 +2,7 @@
 
 import _thread
 import pickle
+import signal
 import threading
 
 import numpy as np
@@ -112,6 +113,15 @@ def test_overlapping_rules_are_refused_at_the_node_limit(monkeypatch):
         UChooClassifier.paper().fit(as_events(pd.DataFrame(rules).rename(columns=str)))
 
 
+@pytest.fixture
+def interruptible():
+    """A process that a shell starts in the background ignores Ctrl-C."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
+@pytest.mark.usefixtures("interruptible")
 @pytest.mark.parametrize("n_jobs", [1, 2])
 def test_ctrl_c_stops_a_fit_and_its_threads(n_jobs, monkeypatch):
     monkeypatch.setattr(work, "SLICE", 1)
