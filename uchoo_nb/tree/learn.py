@@ -24,7 +24,7 @@ from .work import Task, make_work, run
 # %% auto #0
 __all__ = ['Problem', 'root_work', 'observed_values', 'move_cuts', 'Finish', 'grow', 'learn']
 
-# %% ../../nbs/04_tree/17_learn.ipynb #5dac61ed
+# %% ../../nbs/04_tree/17_learn.ipynb #378059ee
 class Problem(NamedTuple):
     "Training events, as arrays."
 
@@ -41,7 +41,7 @@ def root_work(problem: Problem, settings: Settings, n_jobs: int | None = None) -
     outcomes = [0 if a.outcomes is None else max(len(a.outcomes), 1) for a in problem.schema]
     at_middle = [settings.criterion == C45 or a.is_date for a in problem.schema]
     kinds = np.array(list(zip(outcomes, averaged(outcomes, weight), at_middle, strict=True)), KIND)
-    lists = presort(problem.cells, len(kinds), problem.items.copy(), n_jobs)
+    lists = presort(problem.cells, len(kinds), problem.items, n_jobs)
     return make_work(lists, counts, kinds, settings._replace(softness=settings.softness / size_factor(weight)))
 
 # %% ../../nbs/04_tree/17_learn.ipynb #d80ed4aa

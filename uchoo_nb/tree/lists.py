@@ -17,8 +17,8 @@ from .progress import each
 from .routing import Cells, spread_at, value_at
 
 # %% auto #0
-__all__ = ['ITEM', 'MISSING', 'make_items', 'class_weights', 'Lists', 'Column', 'column_at', 'weight_at', 'listed_value',
-           'common_value', 'list_entries', 'sort_by_counting', 'presort', 'with_room']
+__all__ = ['ITEM', 'MISSING', 'make_items', 'class_weights', 'Lists', 'Column', 'column_at', 'weight_at', 'empty_lists',
+           'listed_value', 'common_value', 'list_entries', 'sort_by_counting', 'presort', 'with_room']
 
 # %% ../../nbs/04_tree/04_lists.ipynb #0e21df26
 ITEM = np.dtype([("event", np.uint32), ("label", np.uint32), ("weight", np.float64)])
@@ -90,6 +90,15 @@ def weight_at(column: Column, entry: int | np.uint64) -> float:
     weight = float(column.items[column.item[entry]]["weight"])
     return weight * float(column.mass[entry]) if len(column.mass) else weight
 
+# %% ../../nbs/04_tree/04_lists.ipynb #a19c4df2
+def empty_lists(room: Longs, levels: int, common: Floats, spread: NDArray[np.bool_]) -> Lists:
+    "Lists of at least the lengths `room`, the items' last, for a stack of so many `levels`."
+    room = room + np.minimum(2 * room + 16, 2**15 // len(room))
+    bounds, limit = np.zeros((levels, len(room)), np.int64), room.cumsum()
+    bounds[:, 1:-1], limit[-1], total = limit[:-2], room[-1], int(limit[-2])
+    entries = np.empty(total, np.uint32), np.empty(total), np.empty(total if spread.any() else 0)
+    return Lists(np.empty(room[-1], ITEM), *entries, common, spread, bounds, limit)
+
 # %% ../../nbs/04_tree/04_lists.ipynb #68600d00
 @inline
 def listed_value(cells: Cells, event: int, attribute: int) -> float:
@@ -110,14 +119,15 @@ def common_value(cells: Cells, items: Records, attribute: int) -> float:
             best, most = value, count
     return best
 
-# %% ../../nbs/04_tree/04_lists.ipynb #dedf6126
+# %% ../../nbs/04_tree/04_lists.ipynb #c8723bd6
 @inline
 def list_entries(cells: Cells, lists: Lists, attribute: int) -> None:
     "Write an attribute's entries, in the order of the items."
+    items = lists.items[: lists.bounds[1, -1]]
     spread, end = lists.spread[attribute], lists.bounds[0, attribute]
-    common = lists.common[attribute] = np.nan if spread else common_value(cells, lists.items, attribute)
-    for i in range(len(lists.items)):
-        event = lists.items[i]["event"]
+    common = lists.common[attribute] = np.nan if spread else common_value(cells, items, attribute)
+    for i in range(len(items)):
+        event = items[i]["event"]
         cell = spread_at(cells, event, attribute) if spread else -1
         if cell >= 0:
             for p in range(cells.start[cell], cells.start[cell + 1]):
@@ -153,7 +163,7 @@ def sort_by_counting(column: Column, ends: Longs, spare: NDArray[np.uint32]) -> 
             column.item[entry], column.value[entry] = spare[entry], key if key < last else MISSING
     return True
 
-# %% ../../nbs/04_tree/04_lists.ipynb #a8c2fd44
+# %% ../../nbs/04_tree/04_lists.ipynb #13cd75b5
 @kernel
 def _fill(
     cells: Cells, lists: Lists, first: int, done: NDArray[np.bool_], ends: Longs, spare: NDArray[np.uint32]
@@ -165,47 +175,39 @@ def _fill(
 
 def _sort(cells: Cells, lists: Lists, part: range) -> None:
     done = np.empty(len(part), bool)
-    _fill(cells, lists, part.start, done, np.empty(257, np.int64), np.empty(len(lists.items), np.uint32))
+    _fill(cells, lists, part.start, done, np.empty(257, np.int64), np.empty(lists.bounds[1, -1], np.uint32))
     for a in [a for a, is_done in zip(part, done.tolist(), strict=True) if not is_done]:
         start, stop = lists.bounds[:2, a].tolist()
         order = lists.value[start:stop].argsort()
         for array in (lists.item, lists.value, lists.mass)[: 3 if lists.spread[a] else 2]:
             array[start:stop] = array[start:stop].take(order)
 
-# %% ../../nbs/04_tree/04_lists.ipynb #0e050aeb
+# %% ../../nbs/04_tree/04_lists.ipynb #2c8da98e
 def presort(cells: Cells, attributes: int, items: Records, n_jobs: int | None = None) -> Lists:
     "The lists of the root."
-    size, spread = np.full(attributes, len(items)), np.zeros(attributes, bool)
+    size, spread = np.full(attributes + 1, len(items)), np.zeros(attributes, bool)
     points = np.append(np.diff(cells.start), 1) if cells.width else size
     for a in range(cells.width):
         cell = cells.spread[a :: cells.width][items["event"]]
         size[a], spread[a] = points[cell].sum(), cell.max() >= 0
-    bounds, limit = np.zeros((32, attributes + 1), np.int64), np.empty(attributes + 1, np.int64)
-    limit[:-1] = size.cumsum()
-    bounds[0, :-1] = limit[:-1] - size
-    bounds[1, -1] = limit[-1] = len(items)
-    total = int(size.sum())
-    entries = np.empty(total, np.uint32), np.empty(total), np.empty(total if cells.width else 0)
-    lists = Lists(items, *entries, np.empty(attributes), spread, bounds, limit)
-    step = 100_000 * attributes // total + 1
+    lists = empty_lists(size, 32, np.empty(attributes), spread)
+    lists.items[: len(items)], lists.bounds[1, -1] = items, len(items)
+    step = -(-attributes // max(1, int(size.sum()) // 100_000))
     parts = [range(first, min(first + step, attributes)) for first in range(0, attributes, step)]
     each(lambda part: _sort(cells, lists, part), parts, n_jobs)
     return lists
 
-# %% ../../nbs/04_tree/04_lists.ipynb #a3bb3348
+# %% ../../nbs/04_tree/04_lists.ipynb #b5e256b0
 def with_room(lists: Lists, depth: int) -> Lists:
-    "A copy of the lowest `depth` levels of the stack, in which every list has room to more than double."
+    "A copy of the lowest `depth` levels of the stack."
     start, stop = lists.bounds[0], lists.bounds[depth]
-    room = (stop - start) * 3
-    base = np.append(np.cumsum(room[:-1]) - room[:-1], 0)
-    total = int(room[:-1].sum())
-    entries: tuple[Records, Floats, Floats]
-    entries = np.empty(total, np.uint32), np.empty(total), np.empty(total if len(lists.mass) else 0)
-    moved = Lists(
-        np.empty(room[-1], ITEM), *entries, lists.common, lists.spread, lists.bounds - start + base, base + room
-    )
+    moved = empty_lists(3 * (stop - start), len(lists.bounds), lists.common, lists.spread)
     moved.items[: stop[-1] - start[-1]] = lists.items[start[-1] : stop[-1]]
-    for spread, to, low, high in zip(lists.spread, base, start, stop, strict=False):
-        for new, old in zip(entries, (lists.item, lists.value, lists.mass)[: 3 if spread else 2], strict=False):
+    for spread, to, low, high in zip(
+        lists.spread, moved.bounds[0].tolist(), start.tolist(), stop.tolist(), strict=False
+    ):
+        pairs = (moved.item, lists.item), (moved.value, lists.value), (moved.mass, lists.mass)
+        for new, old in pairs[: 3 if spread else 2]:
             new[to : to + high - low] = old[low:high]
+    moved.bounds[:] += lists.bounds - start
     return moved

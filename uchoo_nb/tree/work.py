@@ -144,12 +144,13 @@ class Crew:
         stacks = [task.work.frames[: task.work.used[0]["levels"]] for task in list(self.busy)]
         return max(0.0, 1 - float(sum(frames["weight"].sum() for frames in stacks)) / self.weight)
 
-# %% ../../nbs/04_tree/12_work.ipynb #4fb0b6b2
+# %% ../../nbs/04_tree/12_work.ipynb #f3747f34
 def run(task: Task, n_jobs: int | None) -> tuple[Records, Records, Floats]:
     "Grow the tree of `task` to the end."
     if is_leaf(task.work.counts[0].tolist(), 0, task.work.settings):
         task.work.used["levels"] = 0
-    crew = Crew(task, thread_count(n_jobs) if task.work.lists.limit[-2] > 4 * WORTH_GIVING else 1)
+    entries = (task.work.lists.bounds[1] - task.work.lists.bounds[0]).sum()
+    crew = Crew(task, thread_count(n_jobs) if entries > 8 * WORTH_GIVING else 1)
     try:
         crew.tend(task)
         while crew.busy:
