@@ -1211,6 +1211,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                      'uchoo_nb.tree.lists.class_weights': ('04_tree/lists.html#class_weights', 'uchoo_nb/tree/lists.py'),
                                      'uchoo_nb.tree.lists.column_at': ('04_tree/lists.html#column_at', 'uchoo_nb/tree/lists.py'),
                                      'uchoo_nb.tree.lists.common_value': ('04_tree/lists.html#common_value', 'uchoo_nb/tree/lists.py'),
+                                     'uchoo_nb.tree.lists.empty_lists': ('04_tree/lists.html#empty_lists', 'uchoo_nb/tree/lists.py'),
                                      'uchoo_nb.tree.lists.list_entries': ('04_tree/lists.html#list_entries', 'uchoo_nb/tree/lists.py'),
                                      'uchoo_nb.tree.lists.listed_value': ('04_tree/lists.html#listed_value', 'uchoo_nb/tree/lists.py'),
                                      'uchoo_nb.tree.lists.make_items': ('04_tree/lists.html#make_items', 'uchoo_nb/tree/lists.py'),

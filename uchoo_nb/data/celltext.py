@@ -62,7 +62,14 @@ def _parse_datetime(inside: str) -> pd.Timestamp:
             return pd.Timestamp(datetime.datetime(*parts) - datetime.timedelta(**offset))
     raise ValueError(f"({inside}) is not a date that can be read")
 
-# %% ../../nbs/01_data/02_celltext.ipynb #bfdafa4d
+# %% ../../nbs/01_data/02_celltext.ipynb #b20798e5
+def _parse_share(text: str) -> Any:
+    parts = [parse_word(part.strip()) for part in text.split("/")]
+    if len(parts) > 2 or any(family(part) != "number" for part in parts) or parts[1:] == [0]:
+        raise ValueError(f"a share is a number or a fraction, not {text.strip()!r}")
+    return parts[0] / parts[1] if parts[1:] else parts[0]
+
+
 def _parse_call(call: str) -> Any:
     name, _, inside = call[:-1].partition("(")
     if name.startswith("datetime."):
@@ -72,16 +79,9 @@ def _parse_call(call: str) -> Any:
     text = _unquote(quoted[0]) if (quoted := re.match(_QUOTED, inside)) else inside
     return text if name == "np.str_" else parse_word(text)
 
-# %% ../../nbs/01_data/02_celltext.ipynb #9ddf44db
+# %% ../../nbs/01_data/02_celltext.ipynb #28b8479d
 _WORD = r"(?:[^,:{}]|(?<=\d):(?=\d\d))+"
 _ENTRY = re.compile(rf"\s*+(?:({_QUOTED})\s*+|({_CALL})\s*+|({_WORD})):\s*+(?:({_CALL})\s*+|([^,:]++))(?:,|\Z)", re.S)
-
-
-def _parse_share(text: str) -> Any:
-    parts = [parse_word(part.strip()) for part in text.split("/")]
-    if len(parts) > 2 or any(family(part) != "number" for part in parts) or parts[1:] == [0]:
-        raise ValueError(f"a share is a number or a fraction, not {text.strip()!r}")
-    return parts[0] / parts[1] if parts[1:] else parts[0]
 
 # %% ../../nbs/01_data/02_celltext.ipynb #b1dac4eb
 def _parse_shares(inside: str, as_text: bool) -> dict[Any, Any]:
