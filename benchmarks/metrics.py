@@ -18,9 +18,9 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 from sklearn import metrics as peer
-from sklearn.datasets import make_classification
 
 from benchmarks.timing import Job, Result, print_table, race
+from benchmarks.workloads import synthetic
 from uchoo_nb import UChooClassifier, cross_decide, load_dataset, metrics, plots, sweep_leaf_filter
 from uchoo_nb.data.encoding import as_events
 
@@ -120,7 +120,7 @@ def sweeps(folder: Path | None) -> Iterator[Result]:
     for name in ["spambase", "letter"] if folder else []:
         table = pd.read_parquet(f"{folder}/uci/{name}.parquet")
         yield sweep(name, as_events(table.drop(columns=["class", "fold"]), table["class"]))
-    X, y = make_classification(50_000, 20, n_informative=10, n_classes=3, flip_y=0.05, random_state=0)
+    X, y = synthetic(50_000)
     yield sweep("synthetic, 50,000 × 20", as_events(X, y))
 
 

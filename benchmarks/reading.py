@@ -16,9 +16,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 from scipy.io import arff
-from sklearn.datasets import make_classification
 
 from benchmarks.timing import Result, duration, print_table, race, seconds
+from benchmarks.workloads import synthetic
 from uchoo_nb import read_events
 
 UCHOO = [sys.executable, "-c", "from uchoo_nb.cli import main; main()"]
@@ -53,7 +53,7 @@ def run(*command: str | Path) -> str:
 
 def made_up(rows: int) -> pd.DataFrame:
     """Twenty measurements with six decimals, and one of three classes."""
-    X, y = make_classification(rows, 20, n_informative=10, n_classes=3, flip_y=0.05, random_state=0)
+    X, y = synthetic(rows)
     frame = pd.DataFrame(X.round(6), columns=[f"x{k}" for k in range(20)])
     return frame.assign(kind=np.array(["low", "middle", "high"])[y])
 

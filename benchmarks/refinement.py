@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from benchmarks.tables import print_markdown
 from uchoo_nb.data.events import Events
 from uchoo_nb.model.classifier import UChooClassifier
 
@@ -51,13 +52,6 @@ def in_a_row(events: Events, fold: NDArray[Any]) -> Iterator[dict[str, Any]]:
         }
 
 
-def print_frame(frame: pd.DataFrame) -> None:
-    print("|", " | ".join(map(str, [frame.index.name, *frame])), "|\n| --- |" + " --: |" * frame.shape[1])
-    for label, row in frame.iterrows():
-        print(f"| {label} |", " | ".join(f"{value:.2f}" for value in row), "|")
-    print()
-
-
 def main(folder: Path) -> None:
     splits: list[dict[str, Any]] = []
     chains: list[dict[str, Any]] = []
@@ -74,9 +68,9 @@ def main(folder: Path) -> None:
     means = sets.groupby("Split", sort=False).mean()
     better = means[["Old tree", "New rows alone"]].min(axis=1)
     means["Gap closed (target 0.5)"] = (better - means["Refined"]) / (better - means["All rows"])
-    print_frame(means)
-    print(f"Means over {len(sets) // 2} sets, refining ten times in a row:\n")
-    print_frame(pd.DataFrame(chains).groupby("Refinements").mean())
+    print_markdown(means)
+    print(f"\nMeans over {len(sets) // 2} sets, refining ten times in a row:")
+    print_markdown(pd.DataFrame(chains).groupby("Refinements").mean())
 
 
 if __name__ == "__main__":

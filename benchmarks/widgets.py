@@ -13,8 +13,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from playwright.sync_api import Locator, sync_playwright
-from sklearn.datasets import make_classification
 
+from benchmarks.workloads import synthetic
 from uchoo_nb import Events, UChooClassifier
 from uchoo_nb.report.page import render_page
 from uchoo_nb.report.study import run_study
@@ -51,7 +51,7 @@ def workloads() -> Iterator[tuple[str, str, str]]:
     ill = rng.random(1_000_000) < 0.1
     yield "threshold, 1,000,000 scores", ThresholdExplorer(ill, rng.beta(2 + 3 * ill, 4)).to_html(), "[role=slider]"
 
-    X, y = make_classification(110_000, n_informative=10, n_classes=3, flip_y=0.05, random_state=0)
+    X, y = synthetic(110_000)
     trees = (UChooClassifier.c45().fit(X[:rows], y[:rows]) for rows in range(2000, 10_000, 100))
     model = next(tree for tree in trees if tree.n_leaves_ >= 500)
     filtering = FilterExplorer(model, X[10_000:], y[10_000:]).to_html()
