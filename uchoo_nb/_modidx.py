@@ -1192,6 +1192,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                       'uchoo_nb.tree.growth.record_test': ('04_tree/growth.html#record_test', 'uchoo_nb/tree/growth.py'),
                                       'uchoo_nb.tree.growth.search': ('04_tree/growth.html#search', 'uchoo_nb/tree/growth.py'),
                                       'uchoo_nb.tree.growth.settle': ('04_tree/growth.html#settle', 'uchoo_nb/tree/growth.py'),
+                                      'uchoo_nb.tree.growth.sum_and_max': ('04_tree/growth.html#sum_and_max', 'uchoo_nb/tree/growth.py'),
                                       'uchoo_nb.tree.growth.tally_of': ('04_tree/growth.html#tally_of', 'uchoo_nb/tree/growth.py')},
             'uchoo_nb.tree.learn': { 'uchoo_nb.tree.learn.Finish': ('04_tree/learn.html#finish', 'uchoo_nb/tree/learn.py'),
                                      'uchoo_nb.tree.learn.Problem': ('04_tree/learn.html#problem', 'uchoo_nb/tree/learn.py'),

@@ -20,8 +20,8 @@ from .nodes import Records
 from .ramps import soften
 
 # %% auto #0
-__all__ = ['FRAME', 'UNTESTED', 'USED', 'PAUSED', 'TREE_FULL', 'LISTS_FULL', 'Work', 'is_leaf', 'tally_of', 'search',
-           'record_test', 'settle', 'deal', 'divide', 'lists_fit', 'advance']
+__all__ = ['FRAME', 'UNTESTED', 'USED', 'PAUSED', 'TREE_FULL', 'LISTS_FULL', 'Work', 'sum_and_max', 'is_leaf', 'tally_of',
+           'search', 'record_test', 'settle', 'deal', 'divide', 'lists_fit', 'advance']
 
 # %% ../../nbs/04_tree/11_growth.ipynb #4e28e89a
 FRAME = np.dtype([("node", np.int64), ("depth", np.int64), ("pivot", np.int64), ("weight", np.float64)])
@@ -45,13 +45,20 @@ class Work(NamedTuple):
     outcomes: Outcomes
     division: Division
 
-# %% ../../nbs/04_tree/11_growth.ipynb #30da53d1
+# %% ../../nbs/04_tree/11_growth.ipynb #cc7e1e79
 @inline
-def is_leaf(counts: Floats, depth: int, settings: Settings) -> bool:
-    "Whether a node with these class weights is a leaf whatever its attributes have to offer."
+def sum_and_max(counts: Floats) -> tuple[float, float]:
+    "The weight of a node, and that of its likeliest class."
     weight, most = 0.0, 0.0
     for count in counts:
         weight, most = weight + count, max(most, count)
+    return weight, most
+
+
+@inline
+def is_leaf(counts: Floats, depth: int, settings: Settings) -> bool:
+    "Whether a node with these class weights is a leaf whatever its attributes have to offer."
+    weight, most = sum_and_max(counts)
     pure, light = most >= settings.purity * weight - TOLERANCE, weight < 2 * settings.min_leaf_weight - TOLERANCE
     return pure or light or depth >= settings.max_depth
 

@@ -8,11 +8,12 @@ from __future__ import annotations
 from typing import NamedTuple
 
 # %% auto #0
-__all__ = ['TOLERANCE', 'CRITERIA', 'GAIN_RATIO', 'C45', 'NET_GAIN', 'MAX_NODES', 'MAX_CLASS_WEIGHTS', 'MAX_EMPTY_BRANCHES',
-           'Settings', 'size_factor', 'check_size']
+__all__ = ['TOLERANCE', 'DECISION_TOLERANCE', 'CRITERIA', 'GAIN_RATIO', 'C45', 'NET_GAIN', 'MAX_NODES', 'MAX_CLASS_WEIGHTS',
+           'MAX_EMPTY_BRANCHES', 'Settings', 'size_factor', 'check_size']
 
-# %% ../../nbs/04_tree/01_limits.ipynb #3c644c71
+# %% ../../nbs/04_tree/01_limits.ipynb #ac45602e
 TOLERANCE = 1e-6  # weights or gains that differ by less count as equal
+DECISION_TOLERANCE = 1e-9  # the same for the shares that a decision compares, as a fraction of their size
 CRITERIA = ("gain_ratio", "c45", "net_gain")
 GAIN_RATIO, C45, NET_GAIN = range(3)
 
