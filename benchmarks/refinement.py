@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from benchmarks.tables import print_markdown
 from uchoo_nb.data.events import Events
-from uchoo_nb.model.classifier import UChooClassifier
+from uchoo_nb.model.estimator.classifier import UChooClassifier
 
 
 def error(model: UChooClassifier, test: Events) -> float:

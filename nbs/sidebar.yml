@@ -20,7 +20,7 @@ website:
           - section: The tree's engine
             contents: 04_tree/*.ipynb
           - section: The model
-            contents: 05_model/*.ipynb
+            contents: 05_model/*/*.ipynb
           - section: Experiments
             contents: 06_experiments/*.ipynb
           - section: Plots

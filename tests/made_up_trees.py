@@ -5,8 +5,8 @@ import pandas as pd
 
 from uchoo_nb import UChooClassifier
 from uchoo_nb.data.masses import Attribute
-from uchoo_nb.model.fitted import Fitted
-from uchoo_nb.tree.nodes import NODE, ROUTE, Tree
+from uchoo_nb.model.estimator.fitted import Fitted
+from uchoo_nb.tree.nodes import ROUTE, Tree, blank_nodes
 
 SCHEMA = (
     Attribute('R&D <5"', low=-3.0, high=3.0),
@@ -22,8 +22,8 @@ CLASSES = ("<b>yes</b>", "it's", "합격")
 def made_up_tree(leaves, *, seed=0, soft=True, chain=False, schema=SCHEMA, classes=CLASSES):
     """A tree of about `leaves` leaves. A chain divides only its last node, by the first attribute."""
     rng = np.random.default_rng(seed)
-    nodes, routes, size, ends = np.zeros(2 * leaves + 30, NODE), [], 1, 1
-    nodes["attribute"], nodes[0] = -1, (-1, -1, 0, 0, 0, 0, 0, 0, 0, 1, 1000)
+    nodes, routes, size, ends = blank_nodes(2 * leaves + 30), [], 1, 1
+    nodes["weight"][0] = 1000
     for index, node in enumerate(nodes):
         last = index == size - 1
         if ends >= leaves or not node["weight"] or (not last and (chain or rng.random() < 0.35)):

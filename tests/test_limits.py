@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from uchoo_nb.model.storage import MAX_BYTES
+from uchoo_nb.model.storage.model_file import MAX_BYTES
 
 CAPPED = """
 import resource, sys

@@ -13,7 +13,7 @@ from made_up_trees import made_up_model, made_up_rows
 from sklearn.exceptions import NotFittedError
 
 from uchoo_nb import UChooClassifier, load_dataset, load_model
-from uchoo_nb.model import storage
+from uchoo_nb.model.storage import model_file
 
 FIXTURES = Path(__file__).parent / "fixtures"
 
@@ -104,7 +104,7 @@ def test_a_failed_save_leaves_the_old_file(path, monkeypatch):
     with pytest.raises(ValueError, match="cannot hold"):
         made_up_model(3).set_params(categorical=object()).save(path)
     with monkeypatch.context() as patch, pytest.raises(ValueError, match="limits"):
-        patch.setattr(storage, "MAX_BYTES", 100)
+        patch.setattr(model_file, "MAX_BYTES", 100)
         made_up_model(9).save(path)
 
     def interrupt(_):
@@ -164,7 +164,7 @@ def test_other_files(content, path):
 @pytest.mark.parametrize("limit", ["MAX_BYTES", "MAX_NODES", "MAX_CLASSES", "MAX_NESTING"])
 def test_limits(limit, path, monkeypatch):
     made_up_model(9).save(path)
-    monkeypatch.setattr(storage, limit, 2)
+    monkeypatch.setattr(model_file, limit, 2)
     with pytest.raises(ValueError, match=r"limit|more than 2"):
         load_model(path)
 
@@ -192,7 +192,7 @@ def places(value):
 
 
 def test_changed_values_with_a_matching_checksum_are_refused_or_safe_to_run(path, monkeypatch):
-    monkeypatch.setattr(storage, "_checksum", lambda *_: 0)
+    monkeypatch.setattr(model_file, "_checksum", lambda *_: 0)
     model, rng, loaded = made_up_model(8), np.random.default_rng(0), 0
     model.save(path)
     whole, X = path.read_bytes(), made_up_rows(model.fitted_, 20)

@@ -9,7 +9,7 @@ from made_up_trees import made_up_model, made_up_rows
 from sklearn.exceptions import NotFittedError
 
 from uchoo_nb import ANY, Events, UChooClassifier, about, between, load_dataset, load_model
-from uchoo_nb.model.stand_ins import stand_ins
+from uchoo_nb.model.refinement.stand_ins import stand_ins
 
 LEARNERS = [UChooClassifier, UChooClassifier.paper, UChooClassifier.c45]
 
@@ -205,7 +205,7 @@ def test_kept_tests_make_a_sound_tree_with_a_new_class_and_outcome(learner, tmp_
 
 
 def test_drawn_rows_stay_in_their_leaves_and_keep_the_weights(monkeypatch):
-    monkeypatch.setattr("uchoo_nb.model.stand_ins.MOST_SPREAD", 0)
+    monkeypatch.setattr("uchoo_nb.model.refinement.stand_ins.MOST_SPREAD", 0)
     model, (X, y) = UChooClassifier.paper(purity=1).fit(*pumps(300, 0)), pumps(50, 1)
     old = stand_ins(model.fitted_, Events.from_frame(X.assign(y=y), "y"), np.ones(2))
     reached = pd.Series(old.weights).groupby(model.decide(old)["leaf"]).sum()

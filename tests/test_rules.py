@@ -9,7 +9,7 @@ import pytest
 from made_up_trees import made_up_model, made_up_rows, made_up_tree
 
 from uchoo_nb import UChooClassifier, load_dataset
-from uchoo_nb.model.rules import node_rules, to_text
+from uchoo_nb.model.export.text import node_rules, to_text
 
 QUOTED = r'"(?:[^"\\]|\\.)*"'
 

@@ -15,7 +15,7 @@ from made_up_trees import made_up_model, made_up_rows, plain_ends
 
 from benchmarks.databases import disagreements, in_duckdb, in_postgres, in_sqlite, postgres_programs, postgres_server
 from uchoo_nb import UChooClassifier, load_dataset
-from uchoo_nb.model.sql_values import number
+from uchoo_nb.model.export.sql_values import number
 
 LEARNERS = [UChooClassifier, UChooClassifier.paper, UChooClassifier.c45]
 

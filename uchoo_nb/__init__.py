@@ -36,9 +36,9 @@ _HOMES = {
     "Events": "data.events",
     "load_dataset": "data.datasets",
     "read_events": "files.read",
-    "UChooClassifier": "model.classifier",
-    "gain_table": "model.gains",
-    "load_model": "model.storage",
+    "UChooClassifier": "model.estimator.classifier",
+    "gain_table": "model.estimator.gains",
+    "load_model": "model.storage.model_file",
     "cross_decide": "experiments.cross",
     **dict.fromkeys(["sweep_leaf_filter", "best_leaf_filter"], "experiments.sweep"),
     **{name: name for name in ["metrics", "plots", "widgets"]},
@@ -53,9 +53,9 @@ if TYPE_CHECKING:
     from uchoo_nb.experiments.cross import cross_decide
     from uchoo_nb.experiments.sweep import best_leaf_filter, sweep_leaf_filter
     from uchoo_nb.files.read import read_events
-    from uchoo_nb.model.classifier import UChooClassifier
-    from uchoo_nb.model.gains import gain_table
-    from uchoo_nb.model.storage import load_model
+    from uchoo_nb.model.estimator.classifier import UChooClassifier
+    from uchoo_nb.model.estimator.gains import gain_table
+    from uchoo_nb.model.storage.model_file import load_model
 
 _all_ = ["ANY", "about", "above", "below", "between", "Events", "load_dataset", "read_events", "UChooClassifier"]
 

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,6 +29,13 @@ class Attribute:
     low: float = np.nan
     high: float = np.nan
     is_date: bool = False
+    is_ordered: bool = False  # whether its outcomes ascend, as grades do
+
+    @property
+    def kind(self) -> Literal["number", "date", "symbolic", "ordered"]:
+        if self.outcomes is None:
+            return "date" if self.is_date else "number"
+        return "ordered" if self.is_ordered else "symbolic"
 
     @property
     def is_numeric(self) -> bool:

@@ -21,9 +21,9 @@ from ..data.frames import class_array
 from ..data.masses import Floats, Longs
 from .folds import Fold, make_folds
 from ..metrics.labels import merged_classes
-from ..model.classifier import UChooClassifier
-from ..model.decisions import Options, decision_frame
-from ..model.fitted import Fitted, likeliest
+from ..model.estimator.classifier import UChooClassifier
+from ..model.estimator.decisions import Options, decision_frame
+from ..model.estimator.fitted import Fitted, likeliest
 from ..tree.descent import Descent
 
 # %% auto #0

@@ -13,7 +13,7 @@ import numpy as np
 
 from ..data.masses import Floats, Longs
 from ..metrics.labels import as_column, encode
-from ..model.fitted import likeliest
+from ..model.estimator.fitted import likeliest
 
 # %% auto #0
 __all__ = ['Fold', 'deal_events', 'deal_instances', 'make_folds']

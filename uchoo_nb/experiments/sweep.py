@@ -13,8 +13,8 @@ import pandas as pd
 from ..data.masses import Floats
 from .cross import HeldOut, cross_fit
 from ..metrics.matrix import ratio
-from ..model.classifier import UChooClassifier
-from ..model.fitted import likeliest, reaches
+from ..model.estimator.classifier import UChooClassifier
+from ..model.estimator.fitted import likeliest, reaches
 from ..tree.limits import DECISION_TOLERANCE
 
 # %% auto #0

@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..model.decisions import Options
-from ..model.fitted import Fitted, reaches
-from uchoo_nb.model.rules import (
+from ..model.estimator.decisions import Options
+from ..model.estimator.fitted import Fitted, reaches
+from uchoo_nb.model.export.text import (
     answers,
     branch_conditions,
     name_text,

@@ -23,13 +23,13 @@ from ..data.cells import to_dates
 from ..data.encoding import as_events, query_cells
 from ..data.frames import find_names
 from ..data.masses import Attribute, Floats
-from ..model.fitted import Fitted, likeliest
-from ..model.rules import name_text
+from ..model.estimator.fitted import Fitted, likeliest
+from ..model.export.text import name_text
 from .layout import shorten
 from .style import INK, PALETTE, class_colours, show_as_typed
 
 if TYPE_CHECKING:
-    from uchoo_nb.model.classifier import UChooClassifier
+    from uchoo_nb.model.estimator.classifier import UChooClassifier
 
 # %% auto #0
 __all__ = ['plot_regions']

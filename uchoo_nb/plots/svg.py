@@ -8,8 +8,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from html import escape
 
-from ..model.fitted import Fitted
-from ..model.rules import node_rules
+from ..model.estimator.fitted import Fitted
+from ..model.export.text import node_rules
 from uchoo_nb.plots.layout import (
     HEIGHT,
     TEXT_SIZE,

@@ -16,7 +16,7 @@ from matplotlib.path import Path
 from matplotlib.text import Text
 from sklearn.utils.validation import check_is_fitted
 
-from ..model.fitted import Fitted
+from ..model.estimator.fitted import Fitted
 from uchoo_nb.plots.layout import (
     HEIGHT,
     TEXT_SIZE,
@@ -31,7 +31,7 @@ from uchoo_nb.plots.layout import (
 from .style import GREY, INK, show_as_typed
 
 if TYPE_CHECKING:
-    from uchoo_nb.model.classifier import UChooClassifier
+    from uchoo_nb.model.estimator.classifier import UChooClassifier
 
 # %% auto #0
 __all__ = ['plot_tree']

@@ -20,8 +20,8 @@ from ..experiments.cross import cross_fit
 from ..experiments.sweep import best_leaf_filter, sweep_table
 from ..metrics.labels import positive_class
 from ..metrics.matrix import Confusion, confusion
-from ..model.classifier import UChooClassifier
-from ..model.rules import name_text
+from ..model.estimator.classifier import UChooClassifier
+from ..model.export.text import name_text
 
 # %% auto #0
 __all__ = ['Findings', 'percent', 'counted', 'data_sentence', 'tree_sentence', 'error_sentence', 'filter_sentence', 'class_table',

@@ -13,7 +13,7 @@ import numpy as np
 from ..compiled import inline, kernel
 from ..data.masses import Floats, Longs, Masses
 from .limits import DECISION_TOLERANCE
-from .nodes import Records, Tree
+from .nodes import NO_BRANCH, Records, Tree
 from .progress import each
 from .routing import Cells, branch_of, divide_cell, first_share, flatten, spread_at, value_at
 
@@ -54,10 +54,10 @@ def step_otherwise(tree: Tree, cells: Cells, token: Any, then: Records, made: in
     "Move a token past its test, into `then`. Return the new size of that, and the mass that has no route."
     row, node, mass = token["row"], tree.nodes[token["node"]], token["mass"]
     value = value_at(cells, row, node["attribute"])
-    if value == value:
-        branch = branch_of(node, tree.routes, value)
+    cell = -1 if value == value else spread_at(cells, row, node["attribute"])
+    if value == value or (cell < 0 and node["gap"] != NO_BRANCH):
+        branch = branch_of(node, tree.routes, value) if value == value else node["gap"]
         return put(then, made, row, node["first"] + branch, mass * (branch >= 0)), mass * (branch < 0)
-    cell = spread_at(cells, row, node["attribute"])
     if cell >= 0:
         divide_cell(tree.nodes, tree.routes, token["node"], cells, cell, True, shares)
     for branch in range(node["arity"]):

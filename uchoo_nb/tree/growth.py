@@ -16,7 +16,7 @@ from .divide import Division, deal_entries, deal_items, deal_masses, share_out, 
 from .gain import Outcomes, Tally, count_known
 from .limits import MAX_EMPTY_BRANCHES, NET_GAIN, TOLERANCE, Settings
 from .lists import MISSING, Column, Lists, column_at
-from .nodes import Records
+from .nodes import NO_BRANCH, Records
 from .ramps import soften
 
 # %% auto #0
@@ -101,6 +101,7 @@ def record_test(work: Work, node: Any, attribute: int, rows: int, column: Column
     "Give `node` the test that `attribute` offered."
     used, kind, offer = work.used[0], work.kinds[attribute], work.offers[attribute]
     node["attribute"], node["first"], node["arity"] = attribute, used["nodes"], 2
+    node["gap"] = node["other"] = NO_BRANCH
     if kind["outcomes"]:
         every = kind["outcomes"] <= MAX_EMPTY_BRANCHES and not work.settings.grouped
         node["route"], node["routes"] = used["routes"], kind["outcomes"] if every else rows

@@ -10,12 +10,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..data.masses import Floats
+from ..compiled import kernel
+from ..data.masses import Floats, Ints, Longs
 
 Records = NDArray[Any]
 
 # %% auto #0
-__all__ = ['Records', 'NODE', 'ROUTE', 'Tree']
+__all__ = ['Records', 'NODE', 'ROUTE', 'NO_BRANCH', 'ALL_KNOWN', 'blank_nodes', 'Test', 'Tree', 'add_up']
 
 # %% ../../nbs/04_tree/00_nodes.ipynb #f9e2b2e5
 NODE = np.dtype(
@@ -26,16 +27,42 @@ NODE = np.dtype(
         ("arity", np.int32),  # 0 in a leaf
         ("route", np.int32),  # a symbolic test's routes are route:route + routes
         ("routes", np.int32),  # 0 in a numeric test and in a leaf
+        ("gap", np.int32),  # the branch of a missing value
+        ("other", np.int32),  # the branch of an outcome that has no route
         ("cut", np.float64),  # these three are 0 except in a numeric test
         ("low", np.float64),
         ("high", np.float64),
-        ("share", np.float64),  # of the parent's known weight; 1 at the root
+        ("share", np.float64),  # of the parent's weight; 1 at the root
         ("weight", np.float64),  # of the training events that reached the node
     ]
 )
 ROUTE = np.dtype([("outcome", np.int32), ("branch", np.int32)])
+NO_BRANCH = -1
+ALL_KNOWN = float(np.finfo(np.float64).max)  # the cut that no value exceeds
 
-# %% ../../nbs/04_tree/00_nodes.ipynb #4c99caaf
+
+def blank_nodes(count: int) -> Records:
+    "Leaves without weight or parent, to be filled in."
+    nodes = np.zeros(count, NODE)
+    nodes["attribute"], nodes["parent"], nodes["gap"], nodes["other"], nodes["share"] = -1, -1, NO_BRANCH, NO_BRANCH, 1
+    return nodes
+
+# %% ../../nbs/04_tree/00_nodes.ipynb #0847500f
+class Test(NamedTuple):
+    "What a node asks, in plain Python values."
+
+    attribute: int
+    children: range
+    cut: float
+    low: float
+    high: float
+    routes: dict[int, int]  # from outcome to branch; empty in a numeric test
+    gap: int | None
+    other: int | None
+
+    __test__ = False  # for pytest, which would collect the name
+
+# %% ../../nbs/04_tree/00_nodes.ipynb #7381218a
 class Tree(NamedTuple):
     "A fitted tree."
 
@@ -43,6 +70,43 @@ class Tree(NamedTuple):
     routes: Records  # of type ROUTE
     counts: Floats  # nodes × classes: the training weight of each class
     proba: Floats  # nodes × classes: the probabilities with which each node answers
+
+    @property
+    def size(self) -> int:
+        return len(self.nodes)
+
+    @property
+    def weight(self) -> Floats:
+        "The training weight that reached each node."
+        return self.nodes["weight"]
+
+    @property
+    def share(self) -> Floats:
+        "Each node's share of its parent's weight."
+        return self.nodes["share"]
+
+    @property
+    def parent(self) -> Ints:
+        "Each node's parent, and -1 for the root."
+        return self.nodes["parent"]
+
+    @property
+    def attribute(self) -> Ints:
+        "The column that each node tests, and -1 for a leaf."
+        return self.nodes["attribute"]
+
+    @property
+    def is_leaf(self) -> NDArray[np.bool_]:
+        return np.asarray(self.nodes["arity"] == 0)
+
+    @property
+    def leaves(self) -> Longs:
+        return np.flatnonzero(self.is_leaf)
+
+    @property
+    def is_soft(self) -> bool:
+        "Whether any cut is soft."
+        return bool((self.nodes["low"] < self.nodes["high"]).any())
 
     def children(self, node: int) -> range:
         "The children of `node`, in the order of its branches."
@@ -53,3 +117,25 @@ class Tree(NamedTuple):
         "The routes of the test at `node`."
         first = self.nodes["route"][node]
         return self.routes[first : first + self.nodes["routes"][node]]
+
+    def test(self, node: int) -> Test:
+        "The test at `node`, which is no leaf."
+        record = self.nodes[node]
+        cut, low, high = (float(record[name]) for name in ("cut", "low", "high"))
+        gap, other = (None if record[name] == NO_BRANCH else int(record[name]) for name in ("gap", "other"))
+        routes = dict(self.routes_of(node).tolist())
+        return Test(int(record["attribute"]), self.children(node), cut, low, high, routes, gap, other)
+
+    def summed(self, values: NDArray[Any]) -> Floats:
+        "For each node, the sum of `values`, which has a number or a row for each node, over its subtree."
+        sums = np.array(values, np.float64, order="C")
+        add_up(self.nodes, sums.reshape(self.size, -1))
+        return sums
+
+# %% ../../nbs/04_tree/00_nodes.ipynb #bb3a6e9b
+@kernel
+def add_up(nodes: Records, values: Floats) -> None:
+    "Add each node's row of `values` to its parent's, from the leaves to the root."
+    for number in range(len(nodes) - 1, 0, -1):
+        for c in range(values.shape[1]):
+            values[nodes[number]["parent"], c] += values[number, c]

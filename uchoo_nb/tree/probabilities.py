@@ -62,13 +62,6 @@ def _count(ends: Records, items: Records, first: Longs, counts: Floats) -> None:
             counts[end["node"], items[i]["label"]] += end["mass"] * items[i]["weight"]
 
 
-@kernel
-def _add_up(nodes: Records, counts: Floats) -> None:
-    for number in range(len(nodes) - 1, 0, -1):
-        for c in range(counts.shape[1]):
-            counts[nodes[number]["parent"], c] += counts[number, c]
-
-# %% ../../nbs/04_tree/16_probabilities.ipynb #d7cef073
 def soft_counts(tree: Tree, cells: Cells, items: Records, n_jobs: int | None = None) -> Floats:
     "The class weights that reach each node under the soft cuts. `items` are in the order of their events."
     first = np.bincount(items["event"] + 1).cumsum()
@@ -84,5 +77,4 @@ def soft_counts(tree: Tree, cells: Cells, items: Records, n_jobs: int | None = N
     total, *others = each(count, range(0, events, step), n_jobs)
     for counts in others:
         total += counts
-    _add_up(tree.nodes, total)
-    return total
+    return tree.summed(total)

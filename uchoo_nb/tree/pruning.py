@@ -14,7 +14,7 @@ import numpy as np
 from ..compiled import inline, kernel
 from ..data.masses import Floats, Longs
 from .growth import sum_and_max
-from .nodes import Records
+from .nodes import NO_BRANCH, Records
 
 # %% auto #0
 __all__ = ['tidy', 'errors_of', 'collapse', 'Pessimism', 'estimate']
@@ -31,6 +31,7 @@ def _copy_reachable(
         node = out[done]
         if node["arity"] == 0:
             node["attribute"], node["routes"], node["cut"], node["low"], node["high"] = -1, 0, 0, 0, 0
+            node["gap"] = node["other"] = NO_BRANCH
         for i in range(node["arity"]):
             order[size + i], out[size + i] = node["first"] + i, nodes[node["first"] + i]
             out[size + i]["parent"], out[size + i]["share"] = done, out[size + i]["weight"] / node["weight"]

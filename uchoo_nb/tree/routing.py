@@ -60,7 +60,7 @@ def spread_at(cells: Cells, event: int, attribute: int) -> int:
 # %% ../../nbs/04_tree/03_routing.ipynb #fdf0f4a9
 @inline
 def branch_of(node: Any, routes: Records, value: float) -> int:
-    "The branch that `value` takes at `node` if the cut is hard, or -1 for an outcome that has no route."
+    "The branch that a known `value` takes at `node` if the cut is hard, or `NO_BRANCH`."
     if node["routes"] == 0:
         return int(value > node["cut"])
     outcome, low, high = int(value), int(node["route"]), node["route"] + node["routes"] - 1
@@ -72,7 +72,7 @@ def branch_of(node: Any, routes: Records, value: float) -> int:
             low = middle + 1
         else:
             high = middle
-    return int(routes[low]["branch"]) if routes[low]["outcome"] == outcome else -1
+    return int(routes[low]["branch"]) if routes[low]["outcome"] == outcome else int(node["other"])
 
 # %% ../../nbs/04_tree/03_routing.ipynb #453a9903
 @inline

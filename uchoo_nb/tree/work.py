@@ -17,7 +17,7 @@ from .gain import OFFER, make_outcomes, make_tally
 from .growth import FRAME, LISTS_FULL, TREE_FULL, UNTESTED, USED, Work, advance, is_leaf
 from .limits import Settings, check_size
 from .lists import Lists, with_room
-from .nodes import NODE, ROUTE, Records
+from .nodes import ROUTE, Records, blank_nodes
 from .progress import report, thread_count
 
 # %% auto #0
@@ -30,7 +30,7 @@ def make_work(lists: Lists, counts: Floats, kinds: Records, settings: Settings, 
     classes, weight, widest = len(counts), float(counts.sum()), max(2, int(kinds["outcomes"].max()))
     room = 2 * widest + min(items // 2, 1000)
     frames, used = np.empty(len(lists.bounds), FRAME), np.array([(1, 1, 0)], USED)
-    nodes, all_counts = np.zeros(room, NODE), np.zeros((room, classes))
+    nodes, all_counts = blank_nodes(room), np.zeros((room, classes))
     frames[0], nodes["weight"][0], all_counts[0] = (0, depth, UNTESTED, weight), weight, counts
     outcomes = make_outcomes(widest, classes)
     scratch = np.zeros(len(kinds), OFFER), make_tally(counts), outcomes, make_division(items, max(entries), classes)

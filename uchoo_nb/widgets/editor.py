@@ -17,9 +17,9 @@ from ..data.cells import CellError, to_number
 from ..data.celltext import format_cell, parse_cell
 from ..data.events import Events
 from ..data.masses import Attribute
-from ..model.classifier import UChooClassifier
-from ..model.gains import gain_table
-from ..model.rules import name_text, value_text
+from ..model.estimator.classifier import UChooClassifier
+from ..model.estimator.gains import gain_table
+from ..model.export.text import name_text, value_text
 from .base import Explorer, Tables, listed
 from .tree import is_textual, tree_picture
 

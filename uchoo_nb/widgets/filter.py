@@ -18,13 +18,13 @@ from ..data.events import Events
 from ..data.masses import Floats, Longs
 from ..metrics.matrix import ratio
 from ..metrics.selective import risk_coverage
-from ..model.fitted import Fitted
+from ..model.estimator.fitted import Fitted
 from ..tree.limits import DECISION_TOLERANCE
 from .base import Explorer, Position, Tables, listed
 from .tree import MAX_LEAVES, omission, tree_picture
 
 if TYPE_CHECKING:
-    from uchoo_nb.model.classifier import UChooClassifier
+    from uchoo_nb.model.estimator.classifier import UChooClassifier
 
 # %% auto #0
 __all__ = ['CONFIDENCE_STOPS', 'filter_stops', 'stops_passed', 'totals_beyond', 'rates_beyond', 'passes_by_box', 'filter_table',

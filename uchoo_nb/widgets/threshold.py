@@ -15,7 +15,7 @@ import traitlets
 from ..data.masses import Floats
 from ..metrics.matrix import Confusion, f_score, ratio
 from ..metrics.thresholds import ThresholdCurve, threshold_curve
-from ..model.rules import name_text
+from ..model.export.text import name_text
 from ..plots.style import class_colours
 from .base import Explorer, Position, Tables, listed
 

@@ -16,14 +16,14 @@ from sklearn.utils.validation import check_is_fitted
 
 from ..data.celltext import format_cell, parse_cell
 from ..data.masses import Attribute, Floats
-from ..model.fitted import Fitted, likeliest
-from ..model.rules import Condition, along_paths, condition_text, name_text, value_text
+from ..model.estimator.fitted import Fitted, likeliest
+from ..model.export.text import Condition, along_paths, condition_text, name_text, value_text
 from ..plots import layout as shared
 from ..plots.style import class_colours
 from .base import Explorer, Tables, listed
 
 if TYPE_CHECKING:
-    from uchoo_nb.model.classifier import UChooClassifier
+    from uchoo_nb.model.estimator.classifier import UChooClassifier
 
 # %% auto #0
 __all__ = ['SIZES', 'MAX_LEAVES', 'numbered_rules', 'present_shares', 'tree_picture', 'omission', 'trace', 'is_textual',
