@@ -6,7 +6,7 @@ import pandas as pd
 from uchoo_nb import UChooClassifier
 from uchoo_nb.data.masses import Attribute
 from uchoo_nb.model.estimator.fitted import Fitted
-from uchoo_nb.tree.nodes import ROUTE, Tree, blank_nodes
+from uchoo_nb.tree.nodes import ALL_KNOWN, ROUTE, Tree, blank_nodes
 
 SCHEMA = (
     Attribute('R&D <5"', low=-3.0, high=3.0),
@@ -16,12 +16,42 @@ SCHEMA = (
     Attribute("member", (False, True)),
     Attribute("$zip$ code", (-1, 7, 10, 2**40)),
 )
+GRADED = (*SCHEMA, Attribute("grade", ("low", "fair", "(new)", "good or missing", "top"), is_ordered=True))
 CLASSES = ("<b>yes</b>", "it's", "합격")
 
 
-def made_up_tree(leaves, *, seed=0, soft=True, chain=False, schema=SCHEMA, classes=CLASSES):
-    """A tree of about `leaves` leaves. A chain divides only its last node, by the first attribute."""
-    rng = np.random.default_rng(seed)
+def made_up_routes(attribute, rng):
+    """The outcomes that a symbolic test lists, and their branches."""
+    count = len(attribute.outcomes)
+    if attribute.kind == "ordered":
+        return np.arange(count), 1 * (np.arange(count) >= rng.integers(1, count))
+    routed = np.sort(rng.permutation(count)[: rng.integers(2, count + 1)])
+    arity = rng.choice([2, len(routed)])
+    return routed, rng.permutation(len(routed)) % arity
+
+
+def name_branches(node, branches, rng, chance):
+    """With that `chance` each, give a test a branch for gaps and one for other outcomes. Some ask only for gaps."""
+    arity = 2 if branches is None else branches.max() + 1
+    if rng.random() < chance:
+        node["gap"] = rng.integers(arity)
+    if branches is not None and rng.random() < chance:
+        node["other"] = rng.integers(arity)
+    if arity == 2 and rng.random() < chance / 6:
+        node["gap"] = 1
+        if branches is None:
+            node["low"] = node["cut"] = node["high"] = ALL_KNOWN
+        else:
+            branches[:] = node["other"] = 0
+
+
+def made_up_tree(leaves, *, seed=0, soft=True, gaps=0, crisp=False, chain=False, schema=SCHEMA, classes=CLASSES):
+    """A tree of about `leaves` leaves. A chain divides only its last node, by the first attribute.
+
+    `gaps` is the share of tests that name a branch for missing values, and for other outcomes. In a `crisp` tree all
+    do, and no cut is soft. `schema=GRADED` adds ordered outcomes.
+    """
+    rng, soft, gaps = np.random.default_rng(seed), soft and not crisp, 1 if crisp else gaps
     nodes, routes, size, ends = blank_nodes(2 * leaves + 30), [], 1, 1
     nodes["weight"][0] = 1000
     for index, node in enumerate(nodes):
@@ -29,7 +59,7 @@ def made_up_tree(leaves, *, seed=0, soft=True, chain=False, schema=SCHEMA, class
         if ends >= leaves or not node["weight"] or (not last and (chain or rng.random() < 0.35)):
             continue
         node["attribute"] = 0 if chain else rng.integers(len(schema))
-        attribute, arity = schema[node["attribute"]], 2
+        attribute, arity, branches = schema[node["attribute"]], 2, None
         if attribute.is_numeric:
             span = attribute.high - attribute.low
             cut = attribute.low + span * (ends / leaves if chain else rng.uniform(0.2, 0.8))
@@ -37,10 +67,13 @@ def made_up_tree(leaves, *, seed=0, soft=True, chain=False, schema=SCHEMA, class
             below, above = soft * span * rng.choice([0, 0.02, 0.1], 2) / (leaves if chain else 1)
             node["low"], node["high"] = cut - below, cut + above
         else:
-            routed = np.sort(rng.permutation(len(attribute.outcomes))[: rng.integers(2, len(attribute.outcomes) + 1)])
-            arity = rng.choice([2, len(routed)])
+            routed, branches = made_up_routes(attribute, rng)
+            arity = branches.max() + 1
+        if gaps:
+            name_branches(node, branches, rng, gaps)
+        if branches is not None:
             node["route"], node["routes"] = len(routes), len(routed)
-            routes += zip(routed, rng.permutation(len(routed)) % arity, strict=True)
+            routes += zip(routed, branches, strict=True)
         shares = np.array([1, leaves - ends]) if chain else rng.integers(1, 5, arity)
         shares[0] *= arity < 3 or rng.random() < 0.5  # an empty branch
         children, node["first"], node["arity"] = nodes[size : size + arity], size, arity
@@ -68,7 +101,7 @@ def made_up_rows(fitted, count, *, seed=0, missing=0.1):
     rng, columns, nodes = np.random.default_rng(seed), {}, fitted.tree.nodes
     for index, attribute in enumerate(fitted.schema):
         if attribute.is_numeric:
-            own = nodes[nodes["attribute"] == index]
+            own = nodes[(nodes["attribute"] == index) & (nodes["cut"] < ALL_KNOWN)]
             cuts = np.concatenate([own["low"], own["cut"], own["high"], [attribute.low]])
             near = rng.choice(np.concatenate([cuts, np.nextafter(cuts, np.inf)]), count)
             column = pd.Series(
@@ -88,21 +121,23 @@ def plain_ends(fitted, row):
     tree, ends, stack = fitted.tree, {}, [(0, 1.0)]
     while stack:
         index, mass = stack.pop()
-        node, children = tree.nodes[index], tree.children(index)
-        attribute = fitted.schema[node["attribute"]]
-        x = row[attribute.name]
-        if not children or pd.isna(x):
-            shares = [tree.nodes["share"][child] for child in children]
+        if tree.is_leaf[index]:
+            ends[index] = mass
+            continue
+        test = tree.test(index)
+        attribute, branches = fitted.schema[test.attribute], range(len(test.children))
+        if pd.isna(x := row[attribute.name]):
+            shares = tree.share[test.children] if test.gap is None else [float(one == test.gap) for one in branches]
         elif attribute.is_numeric:
-            x, (low, cut, high) = x.timestamp() if attribute.is_date else x, node[["low", "cut", "high"]].item()
+            x, low, cut, high = x.timestamp() if attribute.is_date else x, test.low, test.cut, test.high
             first = float(x <= low)
             if low < x < high or low < x == cut:
                 first = 1 - (x - low) / (cut - low) / 2 if x <= cut else (high - x) / (high - cut) / 2
             shares = [first, 1 - first]
         else:
-            taken = [branch for outcome, branch in tree.routes_of(index) if attribute.outcomes[outcome] == x]
-            shares = [float(branch in taken) for branch in range(len(children))]
-        stack += [(child, mass * share) for child, share in zip(children, shares, strict=True) if share]
+            taken = test.routes.get(attribute.positions.get(x), test.other)
+            shares = [float(one == taken) for one in branches]
+        stack += [(child, mass * share) for child, share in zip(test.children, shares, strict=True) if share]
         if not any(shares):
             ends[index] = mass
     return ends

@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 
 from ..model.estimator.fitted import Fitted, likeliest
-from ..model.export.text import node_rules
+from ..model.export.conditions import node_rules
 from .layout import TEXT_SIZE, Box, layout, shorten
 from .style import GREY, INK, class_colours
 

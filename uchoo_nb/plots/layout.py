@@ -12,23 +12,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..data.masses import UNSEEN, Attribute
 from ..model.estimator.decisions import Options
 from ..model.estimator.fitted import Fitted, reaches
-from uchoo_nb.model.export.text import (
-    answers,
-    branch_conditions,
-    name_text,
-    outcome_texts,
-    softness_text,
-    value_text,
-    weight_text,
-)
+from ..model.export.conditions import Condition, bounds, branch_conditions, shorter_list
+from ..model.export.text import answers, name_text, softness_text, weight_text
 from .style import GREY, PALETTE, class_colours
 
 # %% auto #0
 __all__ = ['ROW', 'HEIGHT', 'PAD', 'BEND', 'MARGIN', 'TITLE_SIZE', 'TEXT_SIZE', 'TITLE_Y', 'DETAIL_Y', 'BAR_Y', 'BAR_HEIGHT',
            'MAX_EDGE', 'Box', 'Layout', 'edge_points', 'label_places', 'word_places', 'bar_places', 'text_width',
-           'shorten', 'branch_labels', 'layout']
+           'shorten', 'branch_label', 'layout']
 
 # %% ../../nbs/07_plots/01_layout.ipynb #e0fd5785
 ROW, HEIGHT, PAD, BEND, MARGIN = (
@@ -127,14 +121,20 @@ def _two_lines(outcomes: list[str], room: int = 26) -> list[str]:
             return [lines[0], f"{lines[1]} +{len(outcomes) - done:,} more"]
     return lines
 
-
-def branch_labels(fitted: Fitted, node: int) -> list[list[str]]:
-    "The lines that label each branch of the test at `node`."
-    attribute = fitted.schema[fitted.tree.nodes["attribute"][node]]
-    if attribute.is_numeric:
-        cut = value_text(fitted.tree.nodes["cut"][node], attribute)
-        return [[f"≤ {cut}"], [f"> {cut}"]]
-    return [_two_lines(outcome_texts(attribute, map(int, group))) for group in branch_conditions(fitted, node)]
+# %% ../../nbs/07_plots/01_layout.ipynb #44d13df0
+def branch_label(attribute: Attribute, condition: Condition) -> list[str]:
+    "The one or two lines that label a branch."
+    outcomes, ends = condition.outcomes or frozenset(), bounds(attribute, condition)
+    if condition.is_empty:
+        return ["missing" if condition.gap else "nothing"]
+    if ends is None:
+        negated, listed = shorter_list(attribute, outcomes)
+        lines = _two_lines(listed)
+        lines[0] = ("not " if len(listed) == 1 else "all but ") * negated + lines[0]
+    else:
+        sides = [f"{sign} {shorten(end)}" for sign, end in zip(">≤", ends, strict=True) if end]
+        lines = [", ".join(sides) + " or new" * (UNSEEN in outcomes) if sides else "known"]
+    return [lines[0], " ".join([*lines[1:], "or missing"])] if condition.gap else lines
 
 # %% ../../nbs/07_plots/01_layout.ipynb #73505e80
 def _opened(fitted: Fitted, max_depth: int | None, max_leaves: int | None) -> set[int]:
@@ -183,7 +183,8 @@ def _boxes(fitted: Fitted, opened: set[int], leaf_filter: float) -> list[Box]:
         edge = round(max(0.6, MAX_EDGE * weights[node] / weights[0]), 2)
         boxes.append(Box(node, parent, kind, x, row * ROW, width, title, detail, bar, not kept[node], label, edge))
         if kind == "test":
-            labels = branch_labels(fitted, node)
+            attribute = fitted.schema[fitted.tree.attribute[node]]
+            labels = [branch_label(attribute, condition) for condition in branch_conditions(fitted, node)]
             x += width + BEND + PAD + round(max(text_width(line, TEXT_SIZE) for lines in labels for line in lines))
             stack += [(child, node, x, lines) for child, lines in zip(fitted.tree.children(node), labels, strict=True)][
                 ::-1

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from html import escape
 
 from ..model.estimator.fitted import Fitted
-from ..model.export.text import node_rules
+from ..model.export.conditions import node_rules
 from uchoo_nb.plots.layout import (
     HEIGHT,
     TEXT_SIZE,

@@ -7,13 +7,14 @@ from __future__ import annotations
 
 import json
 import math
+import re
 from collections.abc import Callable, Iterable, Iterator
 from decimal import Decimal
 from typing import Any, TypeVar
 
 import numpy as np
 
-from ...data.masses import Attribute
+from ...data.masses import UNSEEN, Attribute
 from ..estimator.fitted import Fitted, likeliest
 
 Item = TypeVar("Item")
@@ -45,7 +46,7 @@ def name_text(name: Any) -> str:
 def outcome_text(outcome: Any) -> str:
     "An outcome, in quotes where it could be confused with the rule around it."
     text = str(outcome)
-    unclear = not text or text != text.strip() or text[0] == '"' or any(mark in text for mark in (", ", "}", " and "))
+    unclear = not text or text != text.strip() or re.search(r'^["(]|[)]$|, |}| (and|or|<|<=)( |$)', text)
     return name_text(json.dumps(text, ensure_ascii=False) if unclear else text)
 
 # %% ../../../nbs/05_model/2_export/00_text.ipynb #64005350
@@ -82,8 +83,11 @@ def condition_text(attribute: Attribute, condition: Condition) -> str:
 
 
 def outcome_texts(attribute: Attribute, positions: Iterable[int]) -> list[str]:
-    "The outcomes at `positions`, in the attribute's order."
-    return [outcome_text((attribute.outcomes or ())[position]) for position in sorted(positions)]
+    "The outcomes at `positions`, in the attribute's order. `UNSEEN` comes last, as `(new)`."
+    outcomes, chosen = attribute.outcomes or (), sorted(positions)
+    return [outcome_text(outcomes[position]) for position in chosen if position != UNSEEN] + ["(new)"] * (
+        UNSEEN in chosen
+    )
 
 # %% ../../../nbs/05_model/2_export/00_text.ipynb #65f0d35e
 def along_paths(fitted: Fitted, nodes: Iterable[int], make: Callable[[int, Condition], Item]) -> Iterator[list[Item]]:
