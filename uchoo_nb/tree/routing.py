@@ -12,10 +12,10 @@ from numpy.typing import NDArray
 
 from ..compiled import inline
 from ..data.masses import Floats, Ints, Longs, Masses
-from .nodes import Records
+from .nodes import NO_BRANCH, Records
 
 # %% auto #0
-__all__ = ['Cells', 'flatten', 'value_at', 'spread_at', 'branch_of', 'first_share', 'surviving', 'divide_cell']
+__all__ = ['Cells', 'flatten', 'value_at', 'spread_at', 'branch_of', 'first_share', 'surviving', 'divide_cell', 'route_cell']
 
 # %% ../../nbs/04_tree/03_routing.ipynb #37c60ff8
 class Cells(NamedTuple):
@@ -119,3 +119,21 @@ def divide_cell(
             shares[1] += mass * (1 - first)
     for branch in range(test["arity"] + 1):
         shares[branch] /= total
+
+# %% ../../nbs/04_tree/03_routing.ipynb #4485d2de
+@inline
+def route_cell(nodes: Records, routes: Records, node: int, cells: Cells, event: int, shares: Floats) -> None:
+    "Fill `shares` with each branch's share of an event at `node`, and then the share that has no route."
+    test = nodes[node]
+    value, cell = value_at(cells, event, test["attribute"]), spread_at(cells, event, test["attribute"])
+    if value == value and test["routes"] == 0:
+        first = first_share(test, value)
+        shares[0], shares[1], shares[2] = first, 1 - first, 0
+    elif cell >= 0:
+        divide_cell(nodes, routes, node, cells, cell, True, shares)
+    else:
+        taken = branch_of(test, routes, value) if value == value else test["gap"]
+        for branch in range(test["arity"]):
+            is_spread = taken == NO_BRANCH and value != value
+            shares[branch] = nodes[test["first"] + branch]["share"] if is_spread else branch == taken
+        shares[test["arity"]] = taken == NO_BRANCH and value == value

@@ -32,6 +32,7 @@ _TYPES: dict[str, tuple[Any, Callable[[Any], Any], Callable[..., Any]]] = {
     "interval": (pd.Interval, lambda value: [value.left, value.right, value.closed], pd.Interval),
     "tuple": (tuple, list, lambda *parts: parts),
     "mapping": (Mapping, lambda value: value.items(), lambda *pairs: dict(pairs)),
+    "frame": (pd.DataFrame, lambda value: [value.to_numpy().tolist(), value.index, value.columns], pd.DataFrame),
 }
 
 # %% ../../../nbs/05_model/3_storage/00_json_values.ipynb #84eadad3

@@ -9,61 +9,65 @@ import json
 import os
 import re
 import zlib
+from collections.abc import Callable
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.utils.validation import check_is_fitted
 
 from ...data.columns import counting
 from ...data.frames import MAX_CLASSES
 from ...data.masses import Attribute
 from ...files.write import atomic_write
-from ..estimator.classifier import UChooClassifier
 from ..estimator.fitted import Fitted
 from ..estimator.parameters import checked
+from ..estimator.policy import Options, Policy
 from .json_values import MAX_NESTING, from_json, nesting, to_json
 from .soundness import check_sound, parents_of, require
 from ...tree.limits import MAX_NODES
 from ...tree.nodes import ROUTE, Tree, blank_nodes
 
-FORMAT, VERSION = "uchoo-model", 1
+FORMAT, VERSION = "uchoo-model", 2
 MAX_BYTES = 2**30
+Estimator = TypeVar("Estimator", bound=Any)
 
 # %% auto #0
-__all__ = ['FORMAT', 'VERSION', 'MAX_BYTES', 'save_model', 'load_model']
+__all__ = ['FORMAT', 'VERSION', 'MAX_BYTES', 'Estimator', 'write_model', 'read_model']
 
 # %% ../../../nbs/05_model/3_storage/02_model_file.ipynb #a8900f70
 def _attribute_json(attribute: Attribute) -> dict[str, Any]:
-    if attribute.outcomes is not None:
-        return {"name": attribute.name, "type": "symbolic", "outcomes": to_json(list(attribute.outcomes))}
+    if not attribute.is_numeric:
+        return {"name": attribute.name, "type": attribute.kind, "outcomes": to_json(list(attribute.outcomes or ()))}
     ends = None if np.isnan(attribute.low) else [float(attribute.low), float(attribute.high)]
-    return {"name": attribute.name, "type": "date" if attribute.is_date else "number", "range": ends}
+    return {"name": attribute.name, "type": attribute.kind, "range": ends}
 
 
-def _header(model: UChooClassifier) -> dict[str, Any]:
-    fitted, dtype = model.fitted_, model.fitted_.classes.dtype
+def _header(parameters: dict[str, Any], fitted: Fitted) -> dict[str, Any]:
+    dtype = fitted.classes.dtype
     return {
         "format": FORMAT,
         "version": VERSION,
-        "parameters": {name: to_json(value) for name, value in model.get_params().items()},
+        "parameters": {name: to_json(value) for name, value in parameters.items()},
         "attributes": [_attribute_json(attribute) for attribute in fitted.schema],
         "named": fitted.named,
         "target": fitted.target,
         "classes": to_json(fitted.classes),
         "class_type": dtype.name if dtype.kind in "biuf" else {"U": "str", "S": "bytes"}.get(dtype.kind, "object"),
+        "costs": to_json(fitted.costs),
+        "options": {name: to_json(value) for name, value in vars(fitted.options).items()},
     }
 
 # %% ../../../nbs/05_model/3_storage/02_model_file.ipynb #514a22b3
-_FIELDS = ("attribute", "first", "arity", "routes", "cut", "low", "high", "share", "weight")
+_FIELDS = {1: ("attribute", "first", "arity", "routes", "cut", "low", "high", "share", "weight")}  # by version
+_FIELDS[2] = (*_FIELDS[1], "gap", "other")
 
 
-def _arrays(tree: Tree) -> dict[str, NDArray[Any]]:
+def _arrays(tree: Tree, version: int) -> dict[str, NDArray[Any]]:
     sizes = tree.nodes["routes"]
     routes = tree.routes[np.repeat(tree.nodes["route"], sizes) + counting(sizes)]
-    fields = {name: tree.nodes[name] for name in _FIELDS}
+    fields = {name: tree.nodes[name] for name in _FIELDS[version]}
     return {
         **fields,
         "outcome": routes["outcome"],
@@ -75,17 +79,16 @@ def _arrays(tree: Tree) -> dict[str, NDArray[Any]]:
 # %% ../../../nbs/05_model/3_storage/02_model_file.ipynb #9a20234d
 def _checksum(header: dict[str, Any], tree: Tree) -> int:
     checksum = zlib.crc32(json.dumps(header, sort_keys=True, separators=(",", ":")).encode())
-    for array in _arrays(tree).values():
+    for array in _arrays(tree, header["version"]).values():
         checksum = zlib.crc32(array.astype("<f8").tobytes(), checksum)
     return checksum
 
 # %% ../../../nbs/05_model/3_storage/02_model_file.ipynb #9e2c11d8
-def save_model(model: UChooClassifier, path: str | os.PathLike[str]) -> None:
-    "Write a fitted model to `path`. If that fails, a file that was there still stands."
-    check_is_fitted(model)
-    checked(model.get_params())
-    header, tree = _header(model), model.fitted_.tree
-    lists = {name: array.tolist() for name, array in _arrays(tree).items()}
+def write_model(parameters: dict[str, Any], fitted: Fitted, path: str | os.PathLike[str]) -> None:
+    "Write a model to `path`. If that fails, a file that was there still stands."
+    checked(parameters)
+    header, tree = _header(parameters, fitted), fitted.tree
+    lists = {name: array.tolist() for name, array in _arrays(tree, VERSION).items()}
     document = {**header, "tree": lists, "checksum": _checksum(header, tree)}
     text = json.dumps(document, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
     content = text.encode(errors="backslashreplace") + b"\n"
@@ -105,26 +108,28 @@ def _numbers(values: list[Any], dtype: Any, size: int, name: str) -> NDArray[Any
     require(len(values) == size and set(map(type, values)) <= allowed, f"{name!r} is not a list of {size} numbers")
     return np.array(values, dtype)
 
+
+def _read_table(rows: list[Any], size: int, classes: int, name: str) -> NDArray[Any]:
+    require(set(map(len, rows)) == {classes}, f"{name!r} does not have a number for each class")
+    return _numbers(list(chain.from_iterable(rows)), float, size * classes, name).reshape(size, classes)
+
 # %% ../../../nbs/05_model/3_storage/02_model_file.ipynb #edd57571
-def _read_tree(lists: Any, classes: int) -> Tree:
+def _read_tree(lists: Any, classes: int, version: int) -> Tree:
     size = len(_typed(lists, "attribute", list))
     require(0 < size <= MAX_NODES, f"it has {size:,} nodes, and the limits are 1 and {MAX_NODES:,}")
-    nodes, routes, tables = blank_nodes(size), np.zeros(len(_typed(lists, "outcome", list)), ROUTE), []
-    for records, name in [*((nodes, name) for name in _FIELDS), (routes, "outcome"), (routes, "branch")]:
+    nodes, routes = blank_nodes(size), np.zeros(len(_typed(lists, "outcome", list)), ROUTE)
+    for records, name in [*((nodes, name) for name in _FIELDS[version]), (routes, "outcome"), (routes, "branch")]:
         records[name] = _numbers(_typed(lists, name, list), records.dtype[name], len(records), name)
     nodes["parent"] = parents_of(nodes)
     nodes["route"] = np.where(nodes["routes"], nodes["routes"].cumsum() - nodes["routes"], 0)
-    for name in ("counts", "proba"):
-        rows = _typed(lists, name, list)
-        require(set(map(len, rows)) == {classes}, f"{name!r} does not have a number for each class")
-        tables.append(_numbers(list(chain.from_iterable(rows)), float, size * classes, name).reshape(size, classes))
+    tables = [_read_table(_typed(lists, name, list), size, classes, name) for name in ("counts", "proba")]
     return Tree(nodes, routes, *tables)
 
 # %% ../../../nbs/05_model/3_storage/02_model_file.ipynb #5ee2ac37
 def _read_attribute(entry: Any) -> Attribute:
     name, kind = _typed(entry, "name", str), _typed(entry, "type", str)
-    if kind == "symbolic":
-        return Attribute(name, tuple(from_json(_typed(entry, "outcomes", list))))
+    if kind in ("symbolic", "ordered"):
+        return Attribute(name, tuple(from_json(_typed(entry, "outcomes", list))), is_ordered=kind == "ordered")
     require(kind in ("number", "date"), f"{kind!r} is not a type of attribute")
     if entry.get("range") is None:
         return Attribute(name, is_date=kind == "date")
@@ -139,19 +144,30 @@ def _read_classes(document: Any) -> NDArray[Any]:
     require(re.fullmatch(r"object|str|bytes|bool|u?int\d\d?|float\d\d", dtype), f"{dtype!r} is not a type of class")
     return np.fromiter(labels, object, len(labels)).astype(dtype)
 
+# %% ../../../nbs/05_model/3_storage/02_model_file.ipynb #ac2b42db
+_VERSION_1 = {"weight_kind": "counts"}
+
+
+def _read_policy(document: dict[str, Any], classes: NDArray[Any]) -> tuple[Any, Options]:
+    options = Options().but(**{name: from_json(value) for name, value in _typed(document, "options", dict).items()})
+    costs, size = None, len(classes)
+    if document.get("costs") is not None:
+        costs = _read_table(_typed(document, "costs", list), size, size, "costs")
+        require(np.isfinite(costs) & (costs >= 0), "a cost is negative or not finite")
+    Policy.of(options, classes, costs)
+    return costs, options
+
 # %% ../../../nbs/05_model/3_storage/02_model_file.ipynb #9235d17c
-def _read_model(document: dict[str, Any]) -> UChooClassifier:
+def _read_model(document: dict[str, Any]) -> tuple[dict[str, Any], Fitted]:
     classes, schema = _read_classes(document), tuple(map(_read_attribute, _typed(document, "attributes", list)))
-    tree = _read_tree(_typed(document, "tree", dict), len(classes))
-    fitted = Fitted(tree, schema, classes, _typed(document, "target", str), _typed(document, "named", bool))
+    tree = _read_tree(_typed(document, "tree", dict), len(classes), version := document["version"])
+    policy = _read_policy(document, classes) if version > 1 else ()
+    fitted = Fitted(tree, schema, classes, _typed(document, "target", str), _typed(document, "named", bool), *policy)
     check_sound(fitted)
     parameters = {name: from_json(value) for name, value in _typed(document, "parameters", dict).items()}
-    model = UChooClassifier(**parameters)
-    checked(model.get_params())
     header = {key: value for key, value in document.items() if key not in ("tree", "checksum")}
     require(_typed(document, "checksum", int) == _checksum(header, tree), "its contents do not match its checksum")
-    model.fitted_ = fitted
-    return model
+    return parameters if version > 1 else _VERSION_1 | parameters, fitted
 
 # %% ../../../nbs/05_model/3_storage/02_model_file.ipynb #fb6227d4
 def _read_document(path: Path) -> dict[str, Any]:
@@ -168,10 +184,14 @@ def _read_document(path: Path) -> dict[str, Any]:
     return document
 
 # %% ../../../nbs/05_model/3_storage/02_model_file.ipynb #c73dc1a8
-def load_model(path: str | os.PathLike[str]) -> UChooClassifier:
-    "The model that was saved at `path`. Loading runs no code from the file."
+def read_model(path: str | os.PathLike[str], estimator: Callable[..., Estimator]) -> Estimator:
+    "The model that was saved at `path`, as an instance of `estimator`."
     try:
         with np.errstate(all="ignore"):
-            return _read_model(_read_document(Path(path).expanduser()))
+            parameters, fitted = _read_model(_read_document(Path(path).expanduser()))
+        model = estimator(**parameters)
+        checked(model.get_params())
+        model.fitted_ = fitted
+        return model
     except (ValueError, TypeError, ArithmeticError) as error:
         raise ValueError(f"{os.fspath(path)} is not a usable model file: {error}") from None

@@ -11,7 +11,7 @@ import numpy as np
 
 from ...data.masses import Attribute
 from ..estimator.fitted import Fitted
-from ...tree.nodes import Records, Tree
+from ...tree.nodes import NO_BRANCH, Records, Tree
 
 
 def require(holds: Any, fault: str) -> None:
@@ -43,6 +43,8 @@ def _check_tests(tree: Tree, schema: tuple[Attribute, ...]) -> None:
     require(nodes["arity"][is_numeric] == 2, "a numeric test has more than two branches")
     require(np.isfinite([low, high]) & (low <= cut) & (cut <= high), "a cut does not lie between its ends")
     require(is_numeric | ((low == 0) & (high == 0)), "a node that is no numeric test has a cut")
+    for name, has_one in [("gap", is_test), ("other", nodes["routes"] > 0)]:
+        require((nodes[name] >= NO_BRANCH) & (nodes[name] < nodes["arity"] * has_one), f"{name!r} names no branch")
     require(nodes["routes"].sum(dtype=np.int64) == len(tree.routes), "the routes do not match the tests")
     owner, outcome, branch = (
         np.repeat(np.arange(len(nodes)), nodes["routes"]),
