@@ -5,7 +5,7 @@
 # %% ../../nbs/04_tree/17_learn.ipynb #23904e1d
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -14,11 +14,13 @@ from .choice import KIND, averaged
 from .growth import Work
 from .limits import C45, Settings, size_factor
 from .lists import class_weights, presort
+from .monotony import monotone
 from .nodes import Records, Tree
 from .probabilities import prune_by_loss, smoothed, soft_counts
-from .pruning import collapse, tidy
+from .pruning import collapse, name_branches, tidy
 from .raising import prune_and_raise
 from .routing import Cells
+from .size import impurity, noise_of, prune_to_size
 from .work import Task, make_work, run
 
 # %% auto #0
@@ -69,8 +71,12 @@ class Finish(NamedTuple):
     "What is done to a grown tree. The defaults are the paper's: nothing."
 
     confidence_factor: float | None = None
-    leaf_cost: float | None = None
-    smoothing: float = 0.0
+    leaf_cost: float | Literal["auto"] | None = None
+    smoothing: float | Literal["auto"] = 0.0
+    max_leaves: int | None = None
+    monotonic: tuple[int, ...] = ()  # for each attribute, the way in which it may move the second class's probability
+    costs: Floats | None = None  # of each actual class (row) and answer (column)
+    crisp: bool = False  # whether every test names a branch for gaps and for new outcomes
 
 
 def grow(problem: Problem, settings: Settings, n_jobs: int | None) -> tuple[Records, Records, Floats]:
@@ -91,12 +97,21 @@ def learn(problem: Problem, settings: Settings, finish: Finish, n_jobs: int | No
     if finish.confidence_factor is not None:
         raised = prune_and_raise(nodes, routes, counts, problem.cells, problem.items.copy(), finish.confidence_factor)
         nodes, routes, counts = tidy(*raised)
-    if finish.leaf_cost is not None:
-        cost = finish.leaf_cost * size_factor(counts[0].sum())
-        prune_by_loss(nodes, counts, smoothed(nodes, counts, finish.smoothing), cost, np.empty(len(nodes)))
+    noise = noise_of(nodes, routes, counts) if "auto" in (finish.leaf_cost, finish.smoothing) else 0.0
+    leaf_cost = 2 + 2 * noise if finish.leaf_cost == "auto" else finish.leaf_cost
+    smoothing = 1 + 16 * noise**2 if finish.smoothing == "auto" else finish.smoothing
+    if leaf_cost is not None:
+        cost = leaf_cost * size_factor(counts[0].sum())
+        prune_by_loss(nodes, counts, smoothed(nodes, counts, smoothing), cost, np.empty(len(nodes)))
         nodes, routes, counts = tidy(nodes, routes, counts)
+    if finish.max_leaves is not None and np.count_nonzero(nodes["arity"] == 0) > finish.max_leaves:
+        prune_to_size(nodes, impurity(counts), finish.max_leaves)
+        nodes, routes, counts = tidy(nodes, routes, counts)
+    if finish.crisp:
+        name_branches(nodes)
     evidence = counts
     if (nodes["low"] < nodes["high"]).any():
         evidence = (counts + soft_counts(Tree(nodes, routes, counts, counts), problem.cells, problem.items, n_jobs)) / 2
         evidence[nodes["weight"] == 0] = 0
-    return Tree(nodes, routes, counts, smoothed(nodes, evidence, finish.smoothing))
+    tree = Tree(nodes, routes, counts, smoothed(nodes, evidence, smoothing))
+    return monotone(tree, finish.monotonic) if any(finish.monotonic) else tree

@@ -17,7 +17,7 @@ from .growth import sum_and_max
 from .nodes import NO_BRANCH, Records
 
 # %% auto #0
-__all__ = ['tidy', 'errors_of', 'collapse', 'Pessimism', 'estimate']
+__all__ = ['tidy', 'name_branches', 'errors_of', 'collapse', 'Pessimism', 'estimate']
 
 # %% ../../nbs/04_tree/13_pruning.ipynb #da86df49
 @kernel
@@ -47,6 +47,15 @@ def tidy(nodes: Records, routes: Records, counts: Floats) -> tuple[Records, Reco
     order, out, out_routes = np.empty(len(nodes), np.int64), np.empty_like(nodes), np.empty_like(routes)
     size, route = _copy_reachable(nodes, routes, order, out, out_routes)
     return out[:size].copy(), out_routes[:route].copy(), counts.take(order[:size], axis=0)
+
+# %% ../../nbs/04_tree/13_pruning.ipynb #726748eb
+def name_branches(nodes: Records) -> None:
+    "Give each test of a tidy tree a branch for gaps, and each symbolic test one for new outcomes, if it has none."
+    tests = np.flatnonzero(nodes["arity"])
+    by_weight = 1 + np.lexsort((-nodes["share"][1:].round(9), nodes["parent"][1:]))
+    heaviest = by_weight[nodes["first"][tests] - 1] - nodes["first"][tests]
+    for field, needed in (("gap", True), ("other", nodes["routes"][tests] > 0)):
+        nodes[field][tests] = np.where(needed & (nodes[field][tests] == NO_BRANCH), heaviest, nodes[field][tests])
 
 # %% ../../nbs/04_tree/13_pruning.ipynb #30f4c4e3
 @inline
