@@ -22,10 +22,12 @@ def assert_equals_twin(tree, number, node):
     assert_allclose(tree.counts[number], node.counts, atol=1e-9, equal_nan=False)
     assert len(tree.children(number)) == len(node.children)
     if node.children:
-        assert tree.nodes["attribute"][number] == node.attribute
-        assert tree.nodes["cut"][number] == (node.cut or 0)
-        assert_allclose(tree.nodes[["low", "high"]][number].item(), node.ramp or [node.cut or 0] * 2, atol=1e-9)
-        assert node.groups is None or dict(tree.routes_of(number).tolist()) == node.groups
+        assert tree.nodes["attribute"][number] == node.test.attribute
+        assert tree.nodes["cut"][number] == (node.test.cut or 0)
+        assert_allclose(
+            tree.nodes[["low", "high"]][number].item(), node.test.ramp or [node.test.cut or 0] * 2, atol=1e-9
+        )
+        assert node.test.groups is None or dict(tree.routes_of(number).tolist()) == node.test.groups
     for child, twin_child in zip(tree.children(number), node.children, strict=True):
         assert_equals_twin(tree, child, twin_child)
 

@@ -1,33 +1,33 @@
-"""The learner as plainly as it can be written: recursive, on plain weighted rows, sorting at every node.
+"""Every preset as plainly as it can be written: the learner of chapter 2, with other ways to choose and to prune.
 
 It shares no code with the engine. `X` holds numbers or outcome positions, and NaN where a cell is missing.
 `outcomes` has each attribute's number of outcomes, or 0 if it is numeric.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from decimal import ROUND_CEILING, Decimal
 from math import comb
 
 import numpy as np
+import pandas as pd
 from scipy.stats import norm
+
+from uchoo_nb import textbook
+from uchoo_nb.textbook import Node, Sample, grow, measures
 
 EPS = 1e-6
 
 
 @dataclass
-class Node:
-    counts: np.ndarray
-    attribute: int = -1
-    cut: float | None = None
+class Question(textbook.Test):
     groups: dict | None = None
     ramp: tuple | None = None
-    children: list = field(default_factory=list)
 
 
-def info(weights):
-    shares = np.asarray(weights, float)
-    shares = shares[shares > 0] / shares.sum()
-    return float(-shares @ np.log2(shares))
+def one_hot(x, count):
+    "Plain cells in the wide layout. `count` is the number of outcomes, or 0 for numbers."
+    values = np.arange(count) if count else np.unique(x[~np.isnan(x)])
+    return pd.DataFrame(x[:, None] == values, columns=values, dtype=float)
 
 
 def smoothed(counts, prior, smoothing):
@@ -54,12 +54,13 @@ class Twin:
         self.X, self.y, self.total = X, y, w.sum()
         few = [n < 0.3 * w.sum() - EPS or n == 0 for n in self.outcomes]
         self.averaged = few if any(few) else [True] * len(few)
-        rows = np.arange(len(y))
-        root = self.grow(rows, w, 0)
+        cells = {a: one_hot(X[:, a], count) for a, count in enumerate(self.outcomes)}
+        sample = Sample(w, one_hot(y, self.classes), cells)
+        root = grow(sample, self.choose, np.inf if self.p.max_depth is None else self.p.max_depth)
         if self.p.criterion == "c45":
             self.collapse(root)
         if self.p.confidence_factor:
-            self.prune(root, rows, w)
+            self.prune(root, sample)
         if self.p.leaf_cost is not None:
             self.prune_by_loss(root, None)
         return root
@@ -70,13 +71,6 @@ class Twin:
     def table(self, rows, w, branch, arity):
         return np.array([self.count(rows[branch == j], w[branch == j]) for j in range(arity)])
 
-    @staticmethod
-    def measures(table, total):
-        "Gain and split info, given the known class weights of each branch."
-        sizes = table.sum(axis=1)
-        after = sum(size * info(row) for size, row in zip(sizes, table, strict=True) if size > 0)
-        return (sizes.sum() * info(table.sum(axis=0)) - after) / total, info([*sizes, total - sizes.sum()])
-
     def offer(self, a, rows, w):
         "An attribute's gain, split info and cut, or None."
         x, total, least = self.X[rows, a], w.sum(), self.p.min_leaf_weight
@@ -84,7 +78,7 @@ class Twin:
             return self.offer_groups(self.table(rows, w, x, self.outcomes[a]), total)
         if self.outcomes[a]:
             table = self.table(rows, w, x, self.outcomes[a])
-            return (*self.measures(table, total), None) if (table.sum(axis=1) >= least - EPS).sum() >= 2 else None
+            return (*measures(table, total), None) if (table.sum(axis=1) >= least - EPS).sum() >= 2 else None
         if self.p.criterion != "gain_ratio":
             least = max(least, min(25, 0.1 * w[~np.isnan(x)].sum() / self.classes))
         values, best, cuts = np.unique(x[~np.isnan(x)]), (0, 0, None), 0
@@ -92,7 +86,7 @@ class Twin:
             table = self.table(rows, w, np.where(np.isnan(x), -1, x > below), 2)
             if table.sum(axis=1).min() >= least - EPS:
                 cuts += 1
-                gain, split_info = self.measures(table, total)
+                gain, split_info = measures(table, total)
                 if gain > best[0] + EPS:
                     best = gain, split_info, self.cut(a, below, above)
         gain = best[0] - np.log2(max(cuts, 1)) / total * {"gain_ratio": 0, "c45": 1, "net_gain": 0.5}[self.p.criterion]
@@ -107,18 +101,18 @@ class Twin:
                 high = share > bound + EPS
                 sides = np.array([table[seen[~high]].sum(axis=0), table[seen[high]].sum(axis=0)])
                 if sides.sum(axis=1).min() >= self.p.min_leaf_weight - EPS:
-                    gain, split_info = self.measures(sides, total)
+                    gain, split_info = measures(sides, total)
                     gain -= np.log2(comb(k, high.sum()) * (k - 1) / 2) / total
                     if gain > best[0] + EPS:
                         best = gain, split_info, dict(zip(seen.tolist(), high.tolist(), strict=True))
         return best if best[0] else None
 
-    def ramp(self, node, rows, w):
-        x, ends = self.X[rows, node.attribute], []
-        table = self.table(rows, w, np.where(np.isnan(x), -1, x > node.cut), 2)
+    def ramp(self, test, rows, w):
+        x, ends = self.X[rows, test.attribute], []
+        table = self.table(rows, w, np.where(np.isnan(x), -1, x > test.cut), 2)
         q = (table + table.sum(axis=0) / table.sum()) / (table.sum(axis=1, keepdims=True) + 1)
-        for side, at in enumerate([x <= node.cut, x > node.cut]):
-            distance, labels = abs(x[at] - node.cut), self.y[rows[at]]
+        for side, at in enumerate([x <= test.cut, x > test.cut]):
+            distance, labels = abs(x[at] - test.cut), self.y[rows[at]]
             width = self.p.softness * min(1, (1000 / self.total) ** 0.25) * np.average(distance, weights=w[at])
             while width > distance.min():
                 other = 0.5 * np.maximum(1 - distance / width, 0)
@@ -126,7 +120,7 @@ class Twin:
                 if w[at] @ np.log(q[side, labels] / blended) <= 1:
                     break
                 width /= 2
-            ends.append(node.cut + (2 * side - 1) * max(width, distance.min()))
+            ends.append(test.cut + (2 * side - 1) * max(width, distance.min()))
         return ends
 
     def prune_by_loss(self, node, prior):
@@ -143,39 +137,31 @@ class Twin:
             return self.X[self.X[:, a] <= (below + above) / 2 + 2 * np.spacing(abs(below + above) / 2), a].max()
         return shortest_decimal(below, above)
 
-    def grow(self, rows, w, depth):
-        node, p = Node(self.count(rows, w)), self.p
-        if (
-            node.counts.max() >= p.purity * w.sum() - EPS
-            or w.sum() < 2 * p.min_leaf_weight - EPS
-            or depth == p.max_depth
-        ):
-            return node
+    def choose(self, sample):
+        rows, p = np.flatnonzero(sample.weights), self.p
+        w = sample.weights[rows]
+        if self.count(rows, w).max() >= p.purity * w.sum() - EPS or w.sum() < 2 * p.min_leaf_weight - EPS:
+            return None
         offers = {a: offer for a in range(len(self.outcomes)) if (offer := self.offer(a, rows, w))}
         if p.criterion == "c45":
             gains = [offer[0] for a, offer in offers.items() if self.averaged[a]]
             offers = {a: offer for a, offer in offers.items() if gains and offer[0] >= np.mean(gains) - 0.001}
-        best = 0
+        best, test = 0, None
         for a, (gain, split_info, cut) in offers.items():
             score = gain if p.criterion == "net_gain" else gain / split_info
             if score > best + EPS:
-                best, node.attribute = score, a
-                node.cut, node.groups = (None, cut) if self.outcomes[a] else (cut, None)
-        if node.cut is not None and p.softness:
-            node.ramp = self.ramp(node, rows, w)
-        if best:
-            node.children = [self.grow(*part, depth + 1) for part in self.parts(node, rows, w)]
-        return node
+                best, test = score, self.question(a, cut, sample.cells[a].columns)
+        if test and test.cut is not None and p.softness:
+            test.ramp = self.ramp(test, rows, w)
+        return test
 
-    def parts(self, node, rows, w):
-        x = self.X[rows, node.attribute]
-        missing, branch = np.isnan(x), x if node.cut is None else x > node.cut
-        if node.groups:
-            branch = np.array([node.groups.get(value, -1) for value in x])
-        for j in range(2 if node.groups else self.outcomes[node.attribute] or 2):
-            own = (branch == j) & ~missing
-            part = w * (own + missing * w[own].sum() / w[~missing].sum())
-            yield rows[part > 0], part[part > 0]
+    def question(self, a, offered, values):
+        "The test for what `offer` found: a cut, two groups, or None for a branch to each outcome."
+        if not self.outcomes[a]:
+            return Question(a, offered, np.array([values <= offered, values > offered]))
+        if not offered:
+            return Question(a, None, np.eye(len(values), dtype=bool))
+        return Question(a, None, np.array([[offered.get(v) == j for v in values] for j in (0, 1)]), offered)
 
     def over_leaves(self, node, measure):
         return (
@@ -209,25 +195,25 @@ class Twin:
 
         return bound(n - counts.max()) if n > 0 else 0
 
-    def poured(self, node, rows, w):
-        "A copy of the subtree, recounted with these rows."
-        parts = self.parts(node, rows, w) if node.children else []
-        children = [self.poured(child, *part) for child, part in zip(node.children, parts, strict=True)]
-        return Node(self.count(rows, w), node.attribute, node.cut, children=children)
+    def poured(self, node, sample):
+        "A copy of the subtree, recounted with this sample."
+        parts = node.test.divide(sample) if node.children else []
+        children = [self.poured(child, part) for child, part in zip(node.children, parts, strict=True)]
+        return Node(sample.weights @ sample.classes.to_numpy(), node.test, children)
 
-    def prune(self, node, rows, w):
+    def prune(self, node, sample):
         if not node.children:
             return
-        for child, part in zip(node.children, self.parts(node, rows, w), strict=True):
-            self.prune(child, *part)
+        for child, part in zip(node.children, node.test.divide(sample), strict=True):
+            self.prune(child, part)
         most = max(child.counts.sum() for child in node.children)
-        raised = self.poured([child for child in node.children if child.counts.sum() >= most - EPS][-1], rows, w)
+        raised = self.poured([child for child in node.children if child.counts.sum() >= most - EPS][-1], sample)
         as_subtree, as_raised = self.over_leaves(node, self.estimate), self.over_leaves(raised, self.estimate)
         if self.estimate(node.counts) <= min(as_subtree, as_raised) + 0.1 + EPS:
             node.children = []
         elif as_raised <= as_subtree + 0.1 + EPS:
-            node.attribute, node.cut, node.children = raised.attribute, raised.cut, raised.children
-            self.prune(node, rows, w)
+            node.test, node.children = raised.test, raised.children
+            self.prune(node, sample)
 
 
 def descend(tree, row, node=0, mass=1.0):
