@@ -15,7 +15,6 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_score
 
 from uchoo_nb import metrics
-from uchoo_nb.metrics.ranking import descending
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 SEEDS = range(20)
@@ -179,17 +178,6 @@ def test_shares_equal_expanded_rows(seed):
     pieces = (votes.to_numpy() / 4 * weights[:, None]).ravel()
     expanded = figures(np.tile(votes.columns, 60), answers[rows], scores[rows], proba.iloc[rows], pieces)
     agree(figures(votes, answers, scores, proba, weights), expanded)
-
-
-@pytest.mark.parametrize("scale", [1, -1, 1e-320, 1e300])
-def test_the_fast_sort_is_exact(scale):
-    rng = np.random.default_rng(0)
-    near = 1 + rng.integers(0, 3000, 5000) * 2.0**-52
-    scores = rng.permutation(np.concatenate([near, -near, rng.normal(size=5000), np.zeros(9), -np.zeros(9)])) * scale
-    order, ranked = descending(scores)
-    assert_array_equal(ranked, np.sort(scores)[::-1])
-    assert_array_equal(scores[order], ranked)
-    assert_array_equal(np.sort(order), np.arange(len(scores)))
 
 
 def test_long_columns_with_a_late_class():

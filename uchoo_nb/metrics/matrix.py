@@ -25,7 +25,7 @@ from uchoo_nb.metrics.labels import (
 )
 
 # %% auto #0
-__all__ = ['MAX_CLASSES', 'ratio', 'f_score', 'Tally', 'Folded', 'Confusion', 'confusion']
+__all__ = ['MAX_CLASSES', 'ratio', 'f_score', 'Confusion', 'confusion']
 
 # %% ../../nbs/03_metrics/02_matrix.ipynb #74c7ffb5
 MAX_CLASSES = 10_000  # the matrix grows with the square of this
@@ -68,8 +68,8 @@ def _correlation(counts: NDArray[Any], zero_division: float) -> float:
 
 # %% ../../nbs/03_metrics/02_matrix.ipynb #9f1658db
 @dataclass(frozen=True, eq=False, repr=False)
-class Tally:
-    "Weights by predicted and actual class."
+class Confusion:
+    "A confusion matrix and its rates. Predicted classes are on the rows, and actual classes on the columns."
 
     classes: list[Any]
     counts: NDArray[Any]  # predicted × actual
@@ -111,10 +111,6 @@ class Tally:
         right, _, actual = self.margins()
         return self._share((right[actual > 0] / actual[actual > 0]).sum(), (actual > 0).sum())
 
-# %% ../../nbs/03_metrics/02_matrix.ipynb #5e33e0d7
-class Folded(Tally):
-    "A tally read as `pos_label` against the rest. The four cells count answers only."
-
     def _positive(self) -> NDArray[np.bool_]:
         positive = positive_class(self.classes, self.pos_label)
         return np.array([label == positive for label in self.classes], bool)
@@ -152,10 +148,6 @@ class Folded(Tally):
     def specificity(self) -> float:
         "The share of all negative cases that were cleared."
         return self._share(self.tn, self.margins()[2, ~self._positive()].sum())
-
-# %% ../../nbs/03_metrics/02_matrix.ipynb #6b0878fe
-class Confusion(Folded):
-    "A confusion matrix and its rates. Predicted classes are on the rows, and actual classes on the columns."
 
     def _index(self, name: str) -> Any:
         return pd.Index(self.classes[self.shown], name=name, tupleize_cols=False)
