@@ -93,7 +93,8 @@ def test_a_threshold_falls_back_on_the_likeliest_other_class():
 def test_class_weights_equal_sample_weights(learner):
     frame = random_frame(0, rows=200, spread=0)
     heavier = frame.assign(weight=frame.weight * np.where(frame["class"] == "A", 2.5, 1))
-    assert_same_tree(learner(class_weight={"A": 2.5}).fit(as_events(frame)), learner().fit(as_events(heavier)))
+    counted = learner().set_params(weight_kind="counts").fit(as_events(heavier))
+    assert_same_tree(learner(class_weight={"A": 2.5}).fit(as_events(frame)), counted)
     balanced = learner(class_weight="balanced").fit(as_events(frame))
     assert_allclose(balanced.fitted_.tree.counts[0], frame.weight.sum() / 3)
 

@@ -43,7 +43,7 @@ def run_report(site, folder, **variables):
 
 @pytest.fixture(scope="module")
 def source(tmp_path_factory):
-    """A copy of what a build needs, since building leaves files behind."""
+    """A copy of what a build needs."""
     folder = tmp_path_factory.mktemp("source")
     shutil.copytree(ROOT / "uchoo_nb", folder / "uchoo_nb", ignore=shutil.ignore_patterns("__pycache__"))
     for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
@@ -82,18 +82,24 @@ def test_every_library_that_is_imported_is_a_dependency():
     assert {name for name in libraries if declared.isdisjoint(map(plain, owners.get(name, [name])))} == set()
 
 
+def test_a_run_leaves_nothing_that_uninstalling_would_miss(wheel, tmp_path):
+    """pip removes the files that it installed and their bytecode. Any other file would keep the folder importable."""
+    site = install(wheel, tmp_path / "site")
+    installed = {path for path in site.rglob("*") if path.is_file()}
+    run_report(site, tmp_path)
+    assert {path.suffix for path in site.rglob("*") if path.is_file() and path not in installed} <= {".pyc"}
+
+
 def test_a_wheel_runs_the_main_job_with_nowhere_to_write(wheel, tmp_path):
     """Permissions do not stop root, so a file also stands wherever a cache's folder would have to be made."""
     site, blocked = install(wheel, tmp_path / "site"), tmp_path / "blocked"
     blocked.touch()
-    for package in site.rglob("__init__.py"):
-        (package.parent / "__pycache__").touch()
     modes = {path: path.stat().st_mode for path in [site, *site.rglob("*")]}
     for path, mode in modes.items():
         path.chmod(mode & ~0o222)
     homes = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME"], str(blocked / "home"))
     try:
-        run_report(site, tmp_path, NUMBA_CACHE_DIR="", **homes)
+        run_report(site, tmp_path, NUMBA_CACHE_DIR="", PYTHONDONTWRITEBYTECODE="1", **homes)
         assert {site, *site.rglob("*")} == set(modes)
     finally:
         for path, mode in modes.items():
@@ -102,10 +108,9 @@ def test_a_wheel_runs_the_main_job_with_nowhere_to_write(wheel, tmp_path):
 
 @pytest.mark.skipif(not shutil.which("git"), reason="git is not installed")
 def test_a_git_url_runs_the_main_job(source, tmp_path):
-    """The kernels were compiled for the wheel, and here run as plain Python to save that time."""
     clone = shutil.copytree(source, tmp_path / "repository")
     settings = ["-c", "user.name=test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"]
     outside = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
     for command in (["init"], ["add", "."], ["commit", "-m", "Add the package"]):
         run("git", *settings, *command, cwd=clone, env=outside)
-    run_report(install(f"git+{clone.as_uri()}", tmp_path / "site"), tmp_path, NUMBA_DISABLE_JIT="1")
+    run_report(install(f"git+{clone.as_uri()}", tmp_path / "site"), tmp_path)

@@ -66,7 +66,8 @@ def weight_kind_of(data: TrainingSet, kind: WeightKind = "auto") -> Literal["cou
     whole, size, total = weights == np.round(weights), len(weights), weights.sum()
     if size > 1 and abs(total - 1) < 0.01:
         return "relative"
-    if np.count_nonzero(~whole | (weights > 5)) <= max(32, size / 100) or (whole.all() and total <= 2 * size):
+    are_few = np.count_nonzero(~whole | (weights > 5)) <= max(32, size / 100)
+    if (are_few and total >= size / 2) or (whole.all() and total <= 2 * size):
         return "counts"
     if size / 2 <= total <= 2 * size:
         return "relative"
