@@ -11,46 +11,46 @@ from typing import Any
 import numpy as np
 
 from ..compiled import inline
-from .gain import Tally, add_value, next_value, xlogx
+from .gain import Sums, add_value, next_value, xlogx
 from .limits import TOLERANCE
-from .lists import MISSING, Column, weight_at
+from .lists import MISSING, Entries, weight_at
 
 # %% auto #0
 __all__ = ['SHORTEST', 'LONGEST', 'refresh', 'count_block', 'fewest_bits', 'skip', 'count_values', 'offer_cut']
 
 # %% ../../nbs/04_tree/06_cuts.ipynb #bb2fb891
 @inline
-def refresh(tally: Tally, c: int) -> float:
+def refresh(sums: Sums, c: int) -> float:
     "Bring the term of class `c` up to date, and return its change."
-    old = tally.term[c]
-    tally.term[c] = xlogx(tally.table, tally.left[c]) + xlogx(tally.table, tally.known[c] - tally.left[c])
-    return float(tally.term[c] - old)
+    old = sums.term[c]
+    sums.term[c] = xlogx(sums.table, sums.left[c]) + xlogx(sums.table, sums.known[c] - sums.left[c])
+    return float(sums.term[c] - old)
 
 # %% ../../nbs/04_tree/06_cuts.ipynb #cfb9c6d4
 @inline
-def count_block(column: Column, tally: Tally, entry: int, end: int, stop: int) -> tuple[int, float]:
-    "Count `entry:end`, and the rest of its last value, into `tally.block`. Return its end and its weight."
-    while end < stop and column.value[np.uint64(end)] == column.value[np.uint64(end - 1)]:
+def count_block(entries: Entries, sums: Sums, entry: int, end: int, stop: int) -> tuple[int, float]:
+    "Count `entry:end`, and the rest of its last value, into `sums.block`. Return its end and its weight."
+    while end < stop and entries.value[np.uint64(end)] == entries.value[np.uint64(end - 1)]:
         end += 1
-    for c in tally.present:
-        tally.block[c] = 0
+    for c in sums.present:
+        sums.block[c] = 0
     for e in range(np.uint64(entry), np.uint64(end)):
-        tally.block[column.items[column.item[e]]["label"]] += weight_at(column, e)
+        sums.block[entries.items[entries.item[e]]["label"]] += weight_at(entries, e)
     weight = 0.0
-    for c in tally.present:
-        weight += tally.block[c]
+    for c in sums.present:
+        weight += sums.block[c]
     return end, weight
 
 
 @inline
-def fewest_bits(tally: Tally, left: float, right: float) -> float:
-    "The bound above, for `tally.block` between sides of the weights `left` and `right`."
-    bits = xlogx(tally.table, left) + xlogx(tally.table, right)
-    for c in tally.present:
-        before, block = tally.left[c], tally.block[c]
-        bits -= xlogx(tally.table, before) + xlogx(tally.table, tally.known[c] - before - block)
+def fewest_bits(sums: Sums, left: float, right: float) -> float:
+    "The bound above, for `sums.block` between sides of the weights `left` and `right`."
+    bits = xlogx(sums.table, left) + xlogx(sums.table, right)
+    for c in sums.present:
+        before, block = sums.left[c], sums.block[c]
+        bits -= xlogx(sums.table, before) + xlogx(sums.table, sums.known[c] - before - block)
         if block > 0:
-            bits += block * math.log2(max(1.0, min(left / (before + block), right / (tally.known[c] - before))))
+            bits += block * math.log2(max(1.0, min(left / (before + block), right / (sums.known[c] - before))))
     return bits
 
 # %% ../../nbs/04_tree/06_cuts.ipynb #a45f12bf
@@ -59,8 +59,8 @@ SHORTEST, LONGEST = 10, 2048
 
 @inline
 def skip(
-    column: Column,
-    tally: Tally,
+    entries: Entries,
+    sums: Sums,
     entry: int,
     stop: int,
     left: float,
@@ -73,27 +73,27 @@ def skip(
     size = (lead + 0.3 * math.sqrt(lead * min(left, known - left))) * (stop - entry) / (known - left)
     while min(size, (stop - entry) * 0.75) >= SHORTEST:
         end = entry + int(min(size, (stop - entry) * 0.75, LONGEST))
-        first, last, size = column.value[entry], column.value[end - 1], (end - entry) / 3
+        first, last, size = entries.value[entry], entries.value[end - 1], (end - entry) / 3
         if first == last:
             break
-        if not first < column.common < last:
-            end, weight = count_block(column, tally, entry, end, stop)
+        if not first < entries.common < last:
+            end, weight = count_block(entries, sums, entry, end, stop)
             rest = known - left - weight
-            spare = fewest_bits(tally, left, rest) - bits if end < stop and rest >= least else -1.0
+            spare = fewest_bits(sums, left, rest) - bits if end < stop and rest >= least else -1.0
             if spare >= 0:
-                for c in tally.present:
-                    tally.left[c] += tally.block[c]
+                for c in sums.present:
+                    sums.left[c] += sums.block[c]
                 size *= 6.0 if spare > 0.8 * lead else 3.0 if spare > 0.4 * lead else 1.5
                 entry, left, lead = end, left + weight, max(spare, 0.9 * lead)
-                if last < column.common < column.value[end]:
+                if last < entries.common < entries.value[end]:
                     break
     return entry, left
 
 # %% ../../nbs/04_tree/06_cuts.ipynb #25b508e5
 @inline
-def count_values(column: Column, low: float, high: float) -> int:
+def count_values(entries: Entries, low: float, high: float) -> int:
     "The number of distinct values from `low` to `high`."
-    values, count = column.value, int(low <= column.common <= high) + int(low <= column.value[0])
+    values, count = entries.value, int(low <= entries.common <= high) + int(low <= entries.value[0])
     for e in range(1, len(values)):
         count += (values[e] != values[e - 1]) & (low <= values[e]) & (values[e] <= high)
     return count - int(values[0] > high)
@@ -101,35 +101,35 @@ def count_values(column: Column, low: float, high: float) -> int:
 # %% ../../nbs/04_tree/06_cuts.ipynb #f949c1e8
 @inline
 def offer_cut(
-    column: Column, tally: Tally, stop: int, known: float, least: float, floor: float, slack: float, offer: Any
+    entries: Entries, sums: Sums, stop: int, known: float, least: float, floor: float, slack: float, offer: Any
 ) -> None:
     "Offer the cut of greatest gain that leaves `least` weight on each side. To win, a cut must gain `slack` more bits."
-    whole = bits = xlogx(tally.table, known)
-    for c in tally.present:
-        tally.term[c] = xlogx(tally.table, tally.known[c])
-        bits -= tally.term[c]
+    whole = bits = xlogx(sums.table, known)
+    for c in sums.present:
+        sums.term[c] = xlogx(sums.table, sums.known[c])
+        bits -= sums.term[c]
     entry, left, terms, best, best_left, fresh, retry, lowest, highest = 0, 0.0, 0.0, floor, 0.0, -2, 0, MISSING, 0.0
-    value = next_value(column, entry, stop, -np.inf) if bits > floor else MISSING
+    value = next_value(entries, entry, stop, -np.inf) if bits > floor else MISSING
     while value != MISSING:
-        entry, added = add_value(column, tally, entry, stop, value)
-        below, left, value = value, left + added, next_value(column, entry, stop, value)
+        entry, added = add_value(entries, sums, entry, stop, value)
+        below, left, value = value, left + added, next_value(entries, entry, stop, value)
         if value == MISSING or known - left < least - TOLERANCE:
             break
         if left < least - TOLERANCE:
             continue
-        if entry == fresh + 1 and below != column.common:
-            terms += refresh(tally, column.items[column.item[np.uint64(fresh)]]["label"])
+        if entry == fresh + 1 and below != entries.common:
+            terms += refresh(sums, entries.items[entries.item[np.uint64(fresh)]]["label"])
         else:
-            for c in tally.present:
-                terms += refresh(tally, c)
-        gain = whole + terms - xlogx(tally.table, left) - xlogx(tally.table, known - left)
+            for c in sums.present:
+                terms += refresh(sums, c)
+        gain = whole + terms - xlogx(sums.table, left) - xlogx(sums.table, known - left)
         fresh, lowest, highest = entry, min(lowest, below), below
         if gain > best + slack:
             best, best_left, offer["below"], offer["above"] = gain, left, below, value
-        elif entry >= retry and gain < best and value != column.common:
-            entry, left = skip(column, tally, entry, stop, left, known, least, bits - best, best - gain)
-            highest, retry = column.value[entry - 1] if entry > fresh else below, entry + SHORTEST
-            value = next_value(column, entry, stop, highest)
+        elif entry >= retry and gain < best and value != entries.common:
+            entry, left = skip(entries, sums, entry, stop, left, known, least, bits - best, best - gain)
+            highest, retry = entries.value[entry - 1] if entry > fresh else below, entry + SHORTEST
+            value = next_value(entries, entry, stop, highest)
     offer["admissible"], offer["gain"] = best > floor, best
-    offer["choices"] = math.log2(count_values(column, lowest, highest)) if best > floor else 0
-    offer["split_info"] = -xlogx(tally.table, best_left) - xlogx(tally.table, known - best_left)
+    offer["choices"] = math.log2(count_values(entries, lowest, highest)) if best > floor else 0
+    offer["split_info"] = -xlogx(sums.table, best_left) - xlogx(sums.table, known - best_left)

@@ -15,10 +15,10 @@ from numpy.typing import NDArray
 from ..compiled import inline
 from ..data.masses import Floats, Longs
 from .limits import TOLERANCE
-from .lists import MISSING, Column, weight_at
+from .lists import MISSING, Entries, weight_at
 
 # %% auto #0
-__all__ = ['OFFER', 'xlogx_table', 'xlogx', 'Tally', 'make_tally', 'count_known', 'next_value', 'add_value', 'Outcomes',
+__all__ = ['OFFER', 'xlogx_table', 'xlogx', 'Sums', 'make_sums', 'count_known', 'next_value', 'add_value', 'Outcomes',
            'make_outcomes', 'tabulate', 'offer_branches']
 
 # %% ../../nbs/04_tree/05_gain.ipynb #a6692801
@@ -37,7 +37,7 @@ def xlogx(table: Floats, x: float) -> float:
     return x * math.log2(x) if x > 0 else 0.0
 
 # %% ../../nbs/04_tree/05_gain.ipynb #7e48bd70
-class Tally(NamedTuple):
+class Sums(NamedTuple):
     "Class weights at one node."
 
     present: NDArray[np.uint32]  # the classes that have weight
@@ -50,53 +50,53 @@ class Tally(NamedTuple):
     table: Floats  # of h; empty unless all these weights are whole numbers within it
 
 
-def make_tally(total: Floats) -> Tally:
-    "The tally of a node with the class weights `total`, and memory for any node below it."
+def make_sums(total: Floats) -> Sums:
+    "The sums of a node with the class weights `total`, and memory for any node below it."
     known, unlisted, left, term, block = np.empty((5, len(total)))
     power = next((power for power in (12, 16, 20) if total.sum() < 2**power), 22)
-    return Tally(np.arange(len(total), dtype=np.uint32), total, known, unlisted, left, term, block, xlogx_table(power))
+    return Sums(np.arange(len(total), dtype=np.uint32), total, known, unlisted, left, term, block, xlogx_table(power))
 
 # %% ../../nbs/04_tree/05_gain.ipynb #aaab9b99
 @inline
-def count_known(column: Column, tally: Tally) -> tuple[int, float]:
-    "Fill `tally.known` and `tally.unlisted`. Return the number of entries with a value, and the known weight."
-    stop, known = len(column.value), 0.0
-    for c in tally.present:
-        tally.known[c] = tally.total[c]
-    while stop > 0 and column.value[stop - 1] == MISSING:
+def count_known(entries: Entries, sums: Sums) -> tuple[int, float]:
+    "Fill `sums.known` and `sums.unlisted`. Return the number of entries with a value, and the known weight."
+    stop, known = len(entries.value), 0.0
+    for c in sums.present:
+        sums.known[c] = sums.total[c]
+    while stop > 0 and entries.value[stop - 1] == MISSING:
         stop -= 1
-        tally.known[column.items[column.item[stop]]["label"]] -= weight_at(column, stop)
-    for c in tally.present:
-        tally.unlisted[c], tally.left[c] = tally.known[c], 0
-    if column.common == column.common:
+        sums.known[entries.items[entries.item[stop]]["label"]] -= weight_at(entries, stop)
+    for c in sums.present:
+        sums.unlisted[c], sums.left[c] = sums.known[c], 0
+    if entries.common == entries.common:
         for entry in range(stop):
-            item = column.items[column.item[entry]]
-            tally.unlisted[item["label"]] -= item["weight"]
-    for c in tally.present:
-        if column.common == MISSING:
-            tally.known[c] -= tally.unlisted[c]
-        known += tally.known[c]
+            item = entries.items[entries.item[entry]]
+            sums.unlisted[item["label"]] -= item["weight"]
+    for c in sums.present:
+        if entries.common == MISSING:
+            sums.known[c] -= sums.unlisted[c]
+        known += sums.known[c]
     return stop, known
 
 # %% ../../nbs/04_tree/05_gain.ipynb #39f0b890
 @inline
-def next_value(column: Column, entry: int, stop: int, last: float) -> float:
+def next_value(entries: Entries, entry: int, stop: int, last: float) -> float:
     "The least value above `last`, where `entry` is the first entry above it; `MISSING` if there is none."
-    value = float(column.value[np.uint64(entry)]) if entry < stop else MISSING
-    return column.common if last < column.common < value else value
+    value = float(entries.value[np.uint64(entry)]) if entry < stop else MISSING
+    return entries.common if last < entries.common < value else value
 
 
 @inline
-def add_value(column: Column, tally: Tally, entry: int, stop: int, value: float) -> tuple[int, float]:
-    "Add the items that have `value` to `tally.left`. Return the next entry, and the weight added."
+def add_value(entries: Entries, sums: Sums, entry: int, stop: int, value: float) -> tuple[int, float]:
+    "Add the items that have `value` to `sums.left`. Return the next entry, and the weight added."
     added = 0.0
-    if value == column.common:
-        for c in tally.present:
-            tally.left[c] += tally.unlisted[c]
-            added += tally.unlisted[c]
-    while entry < stop and column.value[np.uint64(entry)] == value:
-        weight = weight_at(column, np.uint64(entry))
-        tally.left[column.items[column.item[np.uint64(entry)]]["label"]] += weight
+    if value == entries.common:
+        for c in sums.present:
+            sums.left[c] += sums.unlisted[c]
+            added += sums.unlisted[c]
+    while entry < stop and entries.value[np.uint64(entry)] == value:
+        weight = weight_at(entries, np.uint64(entry))
+        sums.left[entries.items[entries.item[np.uint64(entry)]]["label"]] += weight
         added += weight
         entry += 1
     return entry, added
@@ -132,27 +132,27 @@ def make_outcomes(rows: int, classes: int) -> Outcomes:
 
 
 @inline
-def tabulate(column: Column, tally: Tally, stop: int, outcomes: Outcomes) -> int:
+def tabulate(entries: Entries, sums: Sums, stop: int, outcomes: Outcomes) -> int:
     "Fill `outcomes`, and return their number."
-    entry, row, value = 0, 0, next_value(column, 0, stop, -np.inf)
+    entry, row, value = 0, 0, next_value(entries, 0, stop, -np.inf)
     while value != MISSING:
-        entry, outcomes.weight[row] = add_value(column, tally, entry, stop, value)
-        for k, c in enumerate(tally.present):
-            outcomes.counts[row, k], tally.left[c] = tally.left[c], 0
+        entry, outcomes.weight[row] = add_value(entries, sums, entry, stop, value)
+        for k, c in enumerate(sums.present):
+            outcomes.counts[row, k], sums.left[c] = sums.left[c], 0
         outcomes.outcome[row], outcomes.branch[row] = value, row
-        row, value = row + 1, next_value(column, entry, stop, value)
+        row, value = row + 1, next_value(entries, entry, stop, value)
     return row
 
 # %% ../../nbs/04_tree/05_gain.ipynb #3c4bb8c4
 @inline
-def offer_branches(outcomes: Outcomes, rows: int, tally: Tally, known: float, least: float, offer: Any) -> None:
+def offer_branches(outcomes: Outcomes, rows: int, sums: Sums, known: float, least: float, offer: Any) -> None:
     "Offer the test with a branch for each outcome, if two of them weigh `least`."
-    heavy, weights, gain = 0, 0.0, xlogx(tally.table, known)
-    for c in tally.present:
-        gain -= xlogx(tally.table, tally.known[c])
+    heavy, weights, gain = 0, 0.0, xlogx(sums.table, known)
+    for c in sums.present:
+        gain -= xlogx(sums.table, sums.known[c])
     for row in range(rows):
         heavy += outcomes.weight[row] >= least - TOLERANCE
-        weights += xlogx(tally.table, outcomes.weight[row])
-        for k in range(len(tally.present)):
-            gain += xlogx(tally.table, outcomes.counts[row, k])
+        weights += xlogx(sums.table, outcomes.weight[row])
+        for k in range(len(sums.present)):
+            gain += xlogx(sums.table, outcomes.counts[row, k])
     offer["admissible"], offer["gain"], offer["split_info"], offer["choices"] = heavy >= 2, gain - weights, -weights, 0

@@ -12,7 +12,7 @@ import numpy as np
 
 from ..compiled import inline
 from ..data.masses import Floats, Longs
-from .gain import Outcomes, Tally, xlogx
+from .gain import Outcomes, Sums, xlogx
 from .limits import TOLERANCE
 
 # %% auto #0
@@ -35,33 +35,31 @@ def sort_rows(order: Longs, key: Floats, rows: int) -> None:
 
 # %% ../../nbs/04_tree/07_groups.ipynb #03749c7a
 @inline
-def next_heaviest(tally: Tally, first: int, second: int) -> int:
-    "The place in `tally.present` of the heaviest known class but two, the first of equals; -1 if there is none."
+def next_heaviest(sums: Sums, first: int, second: int) -> int:
+    "The place in `sums.present` of the heaviest known class but two, the first of equals; -1 if there is none."
     best, most = -1, 0.0
-    for k in range(len(tally.present)):
-        if k != first and k != second and tally.known[tally.present[k]] > most + TOLERANCE:
-            best, most = k, tally.known[tally.present[k]]
+    for k in range(len(sums.present)):
+        if k != first and k != second and sums.known[sums.present[k]] > most + TOLERANCE:
+            best, most = k, sums.known[sums.present[k]]
     return best
 
 # %% ../../nbs/04_tree/07_groups.ipynb #beae43fb
 @inline
-def scan_order(
-    outcomes: Outcomes, rows: int, tally: Tally, known: float, least: float, slack: float, offer: Any
-) -> int:
+def scan_order(outcomes: Outcomes, rows: int, sums: Sums, known: float, least: float, slack: float, offer: Any) -> int:
     "Put in `offer` any cut of `outcomes.order` that beats it. Return how many outcomes are before that cut, or 0."
-    order, share, base = outcomes.order, outcomes.share, xlogx(tally.table, known)
-    for c in tally.present:
-        tally.left[c], base = 0, base - xlogx(tally.table, tally.known[c])
+    order, share, base = outcomes.order, outcomes.share, xlogx(sums.table, known)
+    for c in sums.present:
+        sums.left[c], base = 0, base - xlogx(sums.table, sums.known[c])
     left, price, size = 0.0, math.log2((rows - 1) / 2), 0
     for j in range(1, rows):
         left, price = left + outcomes.weight[order[j - 1]], price + math.log2((rows - j + 1) / j)
-        for k in range(len(tally.present)):
-            tally.left[tally.present[k]] += outcomes.counts[order[j - 1], k]
+        for k in range(len(sums.present)):
+            sums.left[sums.present[k]] += outcomes.counts[order[j - 1], k]
         if share[order[j]] > share[order[j - 1]] + TOLERANCE and min(left, known - left) >= least - TOLERANCE:
-            sides = xlogx(tally.table, left) + xlogx(tally.table, known - left)
+            sides = xlogx(sums.table, left) + xlogx(sums.table, known - left)
             gain = base - sides - price
-            for c in tally.present:
-                gain += xlogx(tally.table, tally.left[c]) + xlogx(tally.table, tally.known[c] - tally.left[c])
+            for c in sums.present:
+                gain += xlogx(sums.table, sums.left[c]) + xlogx(sums.table, sums.known[c] - sums.left[c])
             if gain > offer["gain"] + slack:
                 offer["admissible"], offer["gain"], offer["split_info"], size = True, gain, -sides, j
     return size
@@ -69,21 +67,21 @@ def scan_order(
 # %% ../../nbs/04_tree/07_groups.ipynb #f1e84823
 @inline
 def offer_groups(
-    outcomes: Outcomes, rows: int, tally: Tally, known: float, least: float, slack: float, offer: Any
+    outcomes: Outcomes, rows: int, sums: Sums, known: float, least: float, slack: float, offer: Any
 ) -> None:
     "Offer the best division of the outcomes into two groups, and write it into `outcomes.branch`."
     offer["admissible"], offer["gain"], offer["choices"] = False, 0, 0
     if rows < 2 or known < 2 * rows - TOLERANCE:
         return
     last, before = -1, -1
-    for _ in range(3 if len(tally.present) > 2 else 1):
-        last, before = next_heaviest(tally, last, before), last
+    for _ in range(3 if len(sums.present) > 2 else 1):
+        last, before = next_heaviest(sums, last, before), last
         if last < 0:
             break
         for row in range(rows):
             outcomes.share[row] = outcomes.counts[row, last] / outcomes.weight[row] if outcomes.weight[row] > 0 else 0
         sort_rows(outcomes.order, outcomes.share, rows)
-        size = scan_order(outcomes, rows, tally, known, least, slack, offer)
+        size = scan_order(outcomes, rows, sums, known, least, slack, offer)
         for j in range(rows if size else 0):
             outcomes.branch[outcomes.order[j]] = j >= size
         if size and rows == 2:

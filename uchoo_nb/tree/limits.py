@@ -8,14 +8,16 @@ from __future__ import annotations
 from typing import NamedTuple
 
 # %% auto #0
-__all__ = ['TOLERANCE', 'DECISION_TOLERANCE', 'CRITERIA', 'GAIN_RATIO', 'C45', 'NET_GAIN', 'MAX_NODES', 'MAX_CLASS_WEIGHTS',
-           'MAX_EMPTY_BRANCHES', 'Settings', 'size_factor', 'check_size']
+__all__ = ['TOLERANCE', 'DECISION_TOLERANCE', 'CRITERIA', 'GAIN_RATIO', 'C45', 'NET_GAIN', 'MISSING_WAYS', 'SPREAD', 'AUTO',
+           'BRANCH', 'MAX_NODES', 'MAX_CLASS_WEIGHTS', 'MAX_EMPTY_BRANCHES', 'Settings', 'size_factor', 'check_size']
 
 # %% ../../nbs/04_tree/01_limits.ipynb #ac45602e
 TOLERANCE = 1e-6  # weights or gains that differ by less count as equal
 DECISION_TOLERANCE = 1e-9  # the same for the shares that a decision compares, as a fraction of their size
 CRITERIA = ("gain_ratio", "c45", "net_gain")
 GAIN_RATIO, C45, NET_GAIN = range(3)
+MISSING_WAYS = ("spread", "auto", "branch")
+SPREAD, AUTO, BRANCH = range(3)
 
 
 class Settings(NamedTuple):
@@ -27,6 +29,9 @@ class Settings(NamedTuple):
     criterion: int = GAIN_RATIO
     grouped: bool = False  # whether a symbolic test has two groups of outcomes, rather than a branch for each
     softness: float = 0.0
+    missing: int = SPREAD
+    min_errors: float = 0.0  # a node with less weight than this outside its likeliest class is a leaf
+    least_gain: float = 0.0  # the bits that a test must gain, on a table large enough to have noise worth skipping
 
 # %% ../../nbs/04_tree/01_limits.ipynb #2c238694
 def size_factor(total_weight: float) -> float:

@@ -14,8 +14,8 @@ from ...data.cells import to_dates
 from ...data.encoding import training_set
 from .parameters import problem_of
 from ...tree.choice import short_cut
+from ...tree.grow import root_work
 from ...tree.growth import advance
-from ...tree.learn import root_work
 from ...tree.limits import Settings
 
 # %% auto #0
