@@ -254,6 +254,7 @@ CALLS = {
         ([1, 0], [np.inf, 1], "sample_weight is infinite in row 0"),
         ([1, 0], [1, None], "sample_weight is missing"),
         ([1, 0], ["a", "b"], "must hold numbers"),
+        ([1, 0], [0, 0], "0 in every row"),
         ([1, 0], [1], "y_true has 2 rows, but sample_weight has 1"),
         ([1, 0, 1], None, "y_true has 3 rows, but .* has 2"),
         ([1, None], None, "y_true is missing in row 1"),
@@ -298,7 +299,7 @@ def test_refusals(call, message):
 
 
 @pytest.mark.parametrize("call", CALLS.values(), ids=CALLS)
-@pytest.mark.parametrize(("column", "weights"), [([], None), (np.array([], int), []), ([0, 1], [0, 0])])
+@pytest.mark.parametrize(("column", "weights"), [([], None), (np.array([], int), [])])
 def test_no_rows_give_nan_without_a_warning(call, column, weights):
     with warnings.catch_warnings(action="error"):
         result = call(column, column, sample_weight=weights)

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Confusion', 'confusion', 'accuracy', 'precision', 'recall', 'f1', 'fbeta', 'brier', 'log_loss', 'RiskCoverage',
            'risk_coverage', 'ThresholdCurve', 'threshold_curve', 'roc_auc', 'average_precision', 'best_threshold',
-           'Certificate', 'certify']
+           'Certificate', 'certify', 'RecallCertificate', 'certify_recall']
 
 # %% ../../nbs/03_metrics/00_metrics.ipynb #cf09baae
 from .certificates import Certificate, certify
@@ -13,6 +13,7 @@ from .matrix import Confusion, confusion
 from .probabilities import brier, log_loss
 from .scores import accuracy, f1, fbeta, precision, recall
 from .selective import RiskCoverage, risk_coverage
+from .sensitivity import RecallCertificate, certify_recall
 from .thresholds import ThresholdCurve, average_precision, best_threshold, roc_auc, threshold_curve
 
 # %% ../../nbs/03_metrics/00_metrics.ipynb #a76bdda6
@@ -20,3 +21,6 @@ _all_ = [Confusion, confusion, accuracy, precision, recall, f1, fbeta, brier, lo
 
 # %% ../../nbs/03_metrics/00_metrics.ipynb #2c1619dc
 _all_ = [ThresholdCurve, threshold_curve, roc_auc, average_precision, best_threshold, Certificate, certify]
+
+# %% ../../nbs/03_metrics/00_metrics.ipynb #18d39b9b
+_all_ = [RecallCertificate, certify_recall]

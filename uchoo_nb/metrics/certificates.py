@@ -12,17 +12,20 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from ..data.masses import Floats, Longs
-from .labels import as_column, as_floats, holds_shares
+from .cutoffs import threshold_text
+from .intervals import WeightKind, check_kind_known, check_rates, kind_of
+from .labels import as_column, as_floats, holds_shares, read_truth
 from .matrix import confusion
 from .selective import RiskCoverage, risk_coverage
 
 # %% auto #0
-__all__ = ['STARTS', 'faultless_rows', 'Certificate', 'certify']
+__all__ = ['STARTS', 'tail_chance', 'faultless_rows', 'Certificate', 'observation_weight', 'certify']
 
 # %% ../../nbs/03_metrics/08_certificates.ipynb #fbde0973
-def _p_value(answered: Any, wrong: Any, max_error: float) -> Any:
+def tail_chance(answered: Any, wrong: Any, max_error: float) -> Any:
     "The binomial tail, as an incomplete beta function so that the counts need not be whole."
     from scipy.special import betainc
 
@@ -50,7 +53,7 @@ def _last_passed(answered: Floats, wrong: Floats, max_error: float, risk: float)
     for start, stop in zip(starts, [*starts[1:], len(answered)], strict=True):
         budget += risk / len(starts)
         tested = start + np.flatnonzero(np.diff(wrong[start:stop], prepend=-1))
-        failed = tested[_p_value(answered[tested], wrong[tested], max_error) > budget]
+        failed = tested[tail_chance(answered[tested], wrong[tested], max_error) > budget]
         if len(failed):
             stop, budget = int(failed[0]), 0.0
         if stop > start:
@@ -65,7 +68,7 @@ def _candidates(curve: RiskCoverage) -> tuple[Floats, Floats, Floats]:
 
 # %% ../../nbs/03_metrics/08_certificates.ipynb #1b5dde4b
 def _rows_needed(answered: Floats, wrong: Floats, rows: int, max_error: float, risk: float) -> float:
-    "About how many rows with these error rates would be certified; infinite if a billion would not."
+    "About how many such rows would be certified: infinite if none would, and NaN if these cannot tell."
     if not len(answered):
         return np.inf if rows else faultless_rows(max_error, risk)
     points = np.unique([*np.searchsorted(answered, STARTS * answered[-1]), len(answered) - 1])
@@ -75,64 +78,130 @@ def _rows_needed(answered: Floats, wrong: Floats, rows: int, max_error: float, r
 
     sizes = range(rows + 1, 10**9)
     first = bisect_left(sizes, True, key=suffices)
-    return sizes[first] if first < len(sizes) else np.inf
+    if first < len(sizes):
+        return sizes[first]
+    too_often = tail_chance(answered[points], (answered - wrong)[points], 1 - max_error) <= risk
+    return np.inf if too_often.all() else np.nan
 
 # %% ../../nbs/03_metrics/08_certificates.ipynb #ecf5c704
 @dataclass(frozen=True, eq=False, repr=False)
 class Certificate:
-    "A least confidence at which to answer, and what it did on the held-out rows."
+    """A least confidence at which to answer, and what it did on the held-out rows.
+
+    Parameters
+    ----------
+    certified : bool
+        Whether the promise can be made.
+    min_confidence : float
+        The option to give to `decide`. If not certified it is infinite, so that nothing is answered.
+    coverage, error : float
+        The share of the held-out rows that reach it, and the error among those.
+    per_class : DataFrame
+        Each class's recall and coverage there.
+    max_error, level : float
+        What was asked for.
+    rows : int
+        The number of held-out observations.
+    rows_needed : float
+        `rows` if certified, and otherwise an estimate. It is infinite if the rows show that more would not help, and
+        NaN if they cannot tell.
+
+    Examples
+    --------
+    >>> from uchoo_nb.metrics import certify
+    >>> result = certify([1] * 30, [1] * 30, [0.9] * 30, max_error=0.05)
+    >>> result.certified, result.rows_needed
+    (False, 59)
+    """
 
     certified: bool
-    min_confidence: float  # infinite if not certified, so that nothing is answered
+    min_confidence: float
     coverage: float
     error: float
     per_class: pd.DataFrame
     max_error: float
     level: float
     rows: int
-    rows_needed: float  # `rows` if certified; otherwise an estimate, infinite if more rows would not help
+    rows_needed: float
 
     def __repr__(self) -> str:
         claim = f"an error of at most {100 * self.max_error:g}% at level {100 * self.level:g}%"
         if self.certified:
-            rule = f"Certified {claim}, for a confidence of at least {self.min_confidence:.6g}."
+            rule = f"Certified {claim}, for a confidence of at least {threshold_text(self.min_confidence)}."
             seen = (
                 f"Of {self.rows:,} held-out rows that answers {self.coverage:.1%}, with an error of {self.error:.1%}."
             )
             return f"{rule}\n{seen}\n\n{self.per_class.round(3)}"
         advice = f"At the error rates seen, about {self.rows_needed:,} rows would be needed."
         if self.rows_needed == np.inf:
-            least = faultless_rows(self.max_error, 1 - self.level)
-            advice = f"Even faultless answers would need {least:,} rows, and these err too often for more rows to help."
+            advice = "These answers err too often, or are too seldom given, for more rows to help."
+        elif np.isnan(self.rows_needed):
+            advice = "The error seen is no lower than that, but not clearly higher either, so more rows may help."
         return f"Cannot certify {claim} from {self.rows:,} rows.\n{advice}"
 
 # %% ../../nbs/03_metrics/08_certificates.ipynb #00b50273
-def _check_request(y_true: Any, max_error: float, level: float) -> None:
-    for name, value in {"max_error": max_error, "level": level}.items():
-        if not 0 < value < 1:
-            raise ValueError(f"{name} must be between 0 and 1, both excluded, not {value}")
+def observation_weight(y_true: Any, sample_weight: Any, weight_kind: WeightKind, among: Any = None) -> float:
+    "The weight that a certificate counts as one observation, in all the rows or `among` those of one class."
     if holds_shares(y_true):
-        raise ValueError(
-            "certify needs one plain label for each row, not class shares: each row must be right or wrong"
-        )
+        raise ValueError("a certificate needs one label for each row, not class shares: each must be right or wrong")
+    truth = read_truth(y_true, sample_weight)
+    check_kind_known((kind := kind_of(truth.weights, weight_kind)) != "auto")
+    if truth.weights is None or kind == "counts":
+        return 1.0
+    return float(truth.weights.max(initial=0, where=among is None or truth.marked(among)[1])) or 1.0
 
 # %% ../../nbs/03_metrics/08_certificates.ipynb #4ae00592
 def certify(
-    y_true: Any,  # the labels of independent rows that had no part in fitting or choosing the model
-    y_pred: Any,  # the model's answers
-    confidence: Any,  # higher where the answer is surer
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
+    confidence: ArrayLike,
     *,
-    max_error: float,  # the greatest error rate to allow among the answers
-    level: float = 0.95,  # the probability that the promise is true
+    max_error: float,
+    level: float = 0.95,
+    sample_weight: ArrayLike | None = None,
+    weight_kind: WeightKind = "auto",
 ) -> Certificate:
-    "The lowest confidence that can be shown to keep the error at or below `max_error`."
-    _check_request(y_true, max_error, level)
-    curve = risk_coverage(y_true, y_pred, confidence)
+    """The lowest confidence that can be shown to keep the error at or below `max_error`.
+
+    Parameters
+    ----------
+    y_true : array-like
+        The labels of independent rows that had no part in fitting or choosing the model.
+    y_pred : array-like
+        The answers. A missing one was withheld.
+    confidence : array-like
+        Higher where the answer is surer.
+    max_error : float
+        The greatest error rate to allow among the answers, between 0 and 1.
+    level : float, default=0.95
+        The probability that the promise is true.
+    sample_weight : array-like, default=None
+        The weight of each row.
+    weight_kind : {"auto", "counts", "relative"}, default="auto"
+        Whether a weight is that many observations, or the importance of one, in which case the heaviest row counts as
+        one. `"auto"` guesses as `confusion` does.
+
+    Returns
+    -------
+    Certificate
+        The least confidence, or a plain "cannot certify" with the rows that it would take.
+
+    Examples
+    --------
+    >>> from uchoo_nb.metrics import certify
+    >>> result = certify([1] * 150 + [0] * 50, [1] * 200, [0.9] * 100 + [0.6] * 100, max_error=0.05)
+    >>> result.min_confidence, result.coverage
+    (0.9, 0.5)
+    """
+    check_rates(max_error=max_error, level=level)
+    unit = observation_weight(y_true, sample_weight, weight_kind)
+    curve = risk_coverage(y_true, y_pred, confidence, sample_weight=sample_weight)
     thresholds, answered, wrong = _candidates(curve)
+    answered, wrong = answered / unit, wrong / unit
     last = _last_passed(answered, wrong, max_error, 1 - level) if len(answered) else -1
-    least, rows = float(thresholds[last]) if last >= 0 else np.inf, int(curve.total)
+    least, rows = float(thresholds[last]) if last >= 0 else np.inf, round(curve.total / unit)
     sure = as_floats(as_column(confidence, "confidence"), "confidence") >= least
-    result = confusion(y_true, pd.Series(as_column(y_pred, "y_pred")).where(sure))
+    result = confusion(y_true, pd.Series(as_column(y_pred, "y_pred")).where(sure), sample_weight=sample_weight)
     needed = rows if last >= 0 else _rows_needed(answered, wrong, rows, max_error, 1 - level)
     coverage = result.coverage if rows else 0.0
     return Certificate(last >= 0, least, coverage, result.error, result.per_class, max_error, level, rows, needed)

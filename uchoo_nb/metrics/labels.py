@@ -5,21 +5,24 @@
 # %% ../../nbs/03_metrics/01_labels.ipynb #7fb72e99
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from numbers import Number
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from ..data.masses import Floats
 
 Codes = NDArray[Any]
+Label: TypeAlias = Hashable
+Labels: TypeAlias = "ArrayLike | pd.DataFrame"  # labels, or a frame of class shares
 
 # %% auto #0
-__all__ = ['Codes', 'as_column', 'as_floats', 'checked', 'read_numbers', 'encode', 'plain_labels', 'merged_classes', 'listing',
-           'Truth', 'holds_shares', 'read_truth', 'read_answers', 'positive_class']
+__all__ = ['Codes', 'Label', 'Labels', 'as_column', 'as_floats', 'checked', 'read_numbers', 'read_chances', 'encode',
+           'plain_labels', 'merged_classes', 'listing', 'Truth', 'holds_shares', 'read_truth', 'read_answers',
+           'positive_class']
 
 # %% ../../nbs/03_metrics/01_labels.ipynb #2eeccd2a
 def as_column(values: Any, name: str, rows: int | None = None) -> Any:
@@ -67,6 +70,14 @@ def checked(numbers: Floats, name: str, *, signed: bool = True) -> Floats:
 def read_numbers(values: Any, name: str, rows: int, *, signed: bool = True) -> Floats:
     "A column of `rows` finite numbers."
     return checked(as_floats(as_column(values, name, rows), name), name, signed=signed)
+
+
+def read_chances(values: Any, name: str, rows: int) -> Floats:
+    "A column of `rows` probabilities."
+    chances = read_numbers(values, name, rows)
+    if (outside := (chances < 0) | (chances > 1)).any():
+        raise ValueError(f"{name} must be between 0 and 1, but is {chances[outside][0]} in row {outside.argmax()}")
+    return chances
 
 # %% ../../nbs/03_metrics/01_labels.ipynb #b8e0c500
 def _own_codes(column: Any) -> int:
@@ -124,10 +135,16 @@ class Truth(NamedTuple):
     weights: Floats | None  # each piece's weight, or None if all weigh 1
     rows: int  # the length of the input
     source: Codes | None = None  # each piece's row, or None if the pieces are the rows
+    row_weights: Floats | None = None  # as they were given
 
     def per_piece(self, column: NDArray[Any]) -> NDArray[Any]:
         "A `column` that has a value for each row, with a value for each piece."
         return column if self.source is None else column[self.source]
+
+    def marked(self, pos_label: Any) -> tuple[Any, NDArray[np.bool_]]:
+        "The positive class, and which pieces are of it."
+        positive = positive_class(merged_classes(self.classes), pos_label)
+        return positive, self.codes == (self.classes.index(positive) if positive in self.classes else -1)
 
 # %% ../../nbs/03_metrics/01_labels.ipynb #c2d9150d
 def holds_shares(y_true: Any) -> bool:
@@ -163,8 +180,11 @@ def read_truth(y_true: Any, sample_weight: Any = None) -> Truth:
         truth = Truth(classes, codes, None, len(codes))
     if sample_weight is None:
         return truth
-    weights = truth.per_piece(read_numbers(sample_weight, "sample_weight", truth.rows, signed=False))
-    return truth._replace(weights=weights if truth.weights is None else weights * truth.weights)
+    given = read_numbers(sample_weight, "sample_weight", truth.rows, signed=False)
+    if truth.rows and not given.any():
+        raise ValueError("sample_weight is 0 in every row, so there is nothing to measure")
+    weights = truth.per_piece(given)
+    return truth._replace(weights=weights if truth.weights is None else weights * truth.weights, row_weights=given)
 
 # %% ../../nbs/03_metrics/01_labels.ipynb #490cffd9
 def read_answers(y_pred: Any, truth: Truth) -> tuple[Codes, list[Any]]:

@@ -7,14 +7,20 @@ from __future__ import annotations
 
 from contextlib import suppress
 from dataclasses import dataclass, field
+from numbers import Real
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
+from ..data.masses import Floats
+from .costs import Costs, cost_matrix
+from .intervals import WeightKind, cell_units, kind_of, mean_interval, squared_weights
 from uchoo_nb.metrics.labels import (
     Codes,
+    Label,
+    Labels,
     Truth,
     listing,
     merged_classes,
@@ -25,24 +31,25 @@ from uchoo_nb.metrics.labels import (
 )
 
 # %% auto #0
-__all__ = ['MAX_CLASSES', 'ratio', 'f_score', 'Confusion', 'confusion']
+__all__ = ['MAX_CLASSES', 'ratio', 'f_score', 'margins', 'Confusion', 'confusion']
 
 # %% ../../nbs/03_metrics/02_matrix.ipynb #74c7ffb5
 MAX_CLASSES = 10_000  # the matrix grows with the square of this
 
 
-def _count_pairs(truth: Truth, answers: Codes, distinct_answers: int) -> NDArray[Any]:
-    "The weight of each answer, after a first row for those withheld, by actual class."
-    width = len(truth.classes)
-    counts = np.zeros((distinct_answers + 1) * width, int if truth.weights is None else float)
-    step = max(1 << 15, counts.size)
+def _count_pairs(truth: Truth, answers: Codes, size: int, is_relative: bool) -> NDArray[Any]:
+    "For each of `size` pairs of an answer and an actual class, the sum of the weights and of their scaled squares."
+    width, step = len(truth.classes), max(1 << 15, size)
+    sums = np.zeros((1 + is_relative, size), int if truth.weights is None else float)
+    weights = [truth.weights, squared_weights(truth)] if is_relative else [truth.weights]
     for start in range(0, len(answers), step):
         block = slice(start, start + step)
         pairs = np.multiply(answers[block], width, dtype=np.intp, casting="unsafe")
         np.add(pairs, truth.codes[block], out=pairs, dtype=np.intp, casting="unsafe")
         pairs += width
-        counts += np.bincount(pairs, None if truth.weights is None else truth.weights[block], counts.size)
-    return counts.reshape(distinct_answers + 1, width)
+        for total, weight in zip(sums, weights, strict=True):
+            total += np.bincount(pairs, None if weight is None else weight[block], size)
+    return sums
 
 # %% ../../nbs/03_metrics/02_matrix.ipynb #176a915f
 def ratio(part: Any, whole: Any, zero_division: float = np.nan) -> Any:
@@ -67,117 +74,236 @@ def _correlation(counts: NDArray[Any], zero_division: float) -> float:
     return float(ratio(shares.trace() - called @ actual, np.sqrt(spread), zero_division))
 
 # %% ../../nbs/03_metrics/02_matrix.ipynb #9f1658db
+def _rate_cells(result: Confusion, name: str) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+    "The cells that count for a rate, and those that it is a share of."
+    right = np.eye(*result.cells.shape, dtype=bool)
+    answered = right.any(axis=1, keepdims=True)
+    if name in ("accuracy", "error", "coverage"):
+        rates = {"accuracy": (right, answered), "error": (~right, answered), "coverage": (answered, np.True_)}
+    elif name in ("precision", "recall", "specificity"):
+        actual = _positive(result)
+        called = np.append(actual, False)[:, None]
+        rates = {
+            "precision": (actual, called),
+            "recall": (called, actual),
+            "specificity": (answered & ~called, ~actual),
+        }
+    else:
+        raise ValueError(f"name must be accuracy, error, precision, recall, specificity or coverage, not {name!r}")
+    part, whole, _ = np.broadcast_arrays(*rates[name], right)
+    return part & whole, whole
+
+
+def _rate(result: Confusion, name: str) -> float:
+    part, whole = (result.cells.sum(where=cells) for cells in _rate_cells(result, name))
+    return float(ratio(part, whole, result.zero_division))
+
+
+def _positive(result: Confusion) -> NDArray[np.bool_]:
+    positive = positive_class(result.classes, result.pos_label)
+    return np.array([label == positive for label in result.classes], bool)
+
+
+def _cell(result: Confusion, called: bool, actual: bool) -> float:
+    positive = _positive(result)
+    return float(result.counts[positive == called][:, positive == actual].sum())
+
+# %% ../../nbs/03_metrics/02_matrix.ipynb #75131e59
+def _prices(result: Confusion, costs: Costs, referral: float) -> Floats:
+    if not (isinstance(referral, Real) and 0 <= float(referral) < np.inf):
+        raise ValueError(f"referral must be a number of 0 or more, not {referral!r}")
+    return np.vstack([cost_matrix(costs, result.classes).T, np.full(len(result.classes), referral)])
+
+# %% ../../nbs/03_metrics/02_matrix.ipynb #497294a9
+def _index(result: Confusion, name: str) -> Any:
+    return pd.Index(result.classes[result.shown], name=name, tupleize_cols=False)
+
+
+def _per_class(result: Confusion) -> pd.DataFrame:
+    right, called, actual = margins(result)[:, result.shown]
+    betas = {"precision": 0, "recall": np.inf, "f1": 1}
+    rates = {name: f_score(right, called, actual, beta, result.zero_division) for name, beta in betas.items()}
+    coverage = ratio(result.counts.sum(axis=0)[result.shown], actual, result.zero_division)
+    return pd.DataFrame({**rates, "coverage": coverage, "weight": actual}, _index(result, "class"))
+
+
+def margins(result: Confusion) -> NDArray[Any]:
+    "Three rows with a column for each class: the weight rightly called so, called so, and actually so."
+    return np.array([result.counts.diagonal(), result.counts.sum(axis=1), result.cells.sum(axis=0)])
+
+
+def _text(result: Confusion) -> str:
+    withheld = pd.DataFrame([result.withheld], pd.Index(["(withheld)"], name="predicted"))
+    rates = f"accuracy {result.accuracy:.4g}, coverage {result.coverage:.4g}"
+    with suppress(ValueError):  # no class is known to be positive
+        positive = positive_class(result.classes, result.pos_label)
+        rates += f"\nfor {positive!r}: precision {result.precision:.4g}, recall {result.recall:.4g}, F1 {result.f1:.4g}"
+    return f"{pd.concat([result.table, withheld])}\n\n{rates}"
+
+# %% ../../nbs/03_metrics/02_matrix.ipynb #5a273a59
 @dataclass(frozen=True, eq=False, repr=False)
 class Confusion:
-    "A confusion matrix and its rates. Predicted classes are on the rows, and actual classes on the columns."
+    """A confusion matrix and its rates, as `confusion` returns them.
+
+    Predicted classes are on the rows, and actual classes on the columns. The four cells `tp`, `fp`, `fn` and `tn` set
+    `pos_label` against all the rest, and count answers only.
+
+    Parameters
+    ----------
+    classes : list
+        The classes, in the order of the rows and columns.
+    cells : ndarray
+        The weights by predicted and actual class, with a last row for the answers withheld.
+    pos_label : label, default=None
+        The class of interest.
+    zero_division : float, default=nan
+        The value of 0/0.
+    shown : slice, default=slice(None)
+        The classes that tables and averages cover.
+    units : ndarray or float, default=1
+        The weight of one observation in each cell, for intervals.
+
+    Examples
+    --------
+    >>> from uchoo_nb.metrics import confusion
+    >>> result = confusion([1, 1, 0, 0], [1, 0, 0, None])
+    >>> result.tp, result.recall, result.coverage
+    (1.0, 0.5, 0.75)
+    """
 
     classes: list[Any]
-    counts: NDArray[Any]  # predicted × actual
-    unanswered: NDArray[Any]  # by actual class
+    cells: NDArray[Any]
     pos_label: Any = None
     zero_division: float = np.nan
-    shown: slice = field(default_factory=lambda: slice(None))  # the classes that tables and averages cover
+    shown: slice = field(default_factory=lambda: slice(None))
+    units: Floats | float = 1.0
 
-    def _share(self, part: Any, whole: Any) -> float:
-        return float(ratio(part, whole, self.zero_division))
-
-    def margins(self) -> NDArray[Any]:
-        "Three rows with a column for each class: the weight rightly called so, called so, and actually so."
-        return np.array([self.counts.diagonal(), self.counts.sum(axis=1), self.counts.sum(axis=0) + self.unanswered])
-
-    @property
-    def accuracy(self) -> float:
-        "The share of the answers that are right."
-        return self._share(self.counts.trace(), self.counts.sum())
-
-    @property
-    def error(self) -> float:
-        "The share of the answers that are wrong."
-        return self._share(self.counts.sum(where=~np.eye(len(self.counts), dtype=bool)), self.counts.sum())
-
-    @property
-    def coverage(self) -> float:
-        "The share of the weight that was answered."
-        return self._share(self.counts.sum(), self.counts.sum() + self.unanswered.sum())
-
-    @property
-    def mcc(self) -> float:
-        "Matthews' correlation coefficient, among the answers."
-        return _correlation(self.counts, self.zero_division)
+    counts = property(lambda self: self.cells[:-1], doc="The array behind `table`, for all the classes.")
+    tp = property(lambda self: _cell(self, True, True), doc="The weight rightly called positive.")
+    fp = property(lambda self: _cell(self, True, False), doc="The weight wrongly called positive.")
+    fn = property(lambda self: _cell(self, False, True), doc="The weight wrongly called negative.")
+    tn = property(lambda self: _cell(self, False, False), doc="The weight rightly called negative.")
+    accuracy = property(lambda self: _rate(self, "accuracy"), doc="The share of the answers that are right.")
+    error = property(lambda self: _rate(self, "error"), doc="The share of the answers that are wrong.")
+    coverage = property(lambda self: _rate(self, "coverage"), doc="The share of the weight that was answered.")
+    precision = property(lambda self: _rate(self, "precision"), doc="The share of positive answers that are right.")
+    recall = property(lambda self: _rate(self, "recall"), doc="The share of all positive cases that were found.")
+    specificity = property(lambda self: _rate(self, "specificity"), doc="The share of all negative cases cleared.")
+    f1 = property(lambda self: self.fbeta(1), doc="The harmonic mean of precision and recall.")
+    mcc = property(lambda self: _correlation(self.counts, self.zero_division), doc="Matthews' correlation.")
+    per_class = property(_per_class, doc="A frame of each class's precision, recall, F1, coverage and weight.")
+    __repr__ = _text
 
     @property
     def balanced_accuracy(self) -> float:
         "The mean recall of the classes that occur."
-        right, _, actual = self.margins()
-        return self._share((right[actual > 0] / actual[actual > 0]).sum(), (actual > 0).sum())
-
-    def _positive(self) -> NDArray[np.bool_]:
-        positive = positive_class(self.classes, self.pos_label)
-        return np.array([label == positive for label in self.classes], bool)
-
-    def _cell(self, called: bool, actual: bool) -> float:
-        positive = self._positive()
-        return float(self.counts[positive == called][:, positive == actual].sum())
-
-    tp = property(lambda self: self._cell(True, True), doc="The weight rightly called positive.")
-    fp = property(lambda self: self._cell(True, False), doc="The weight wrongly called positive.")
-    fn = property(lambda self: self._cell(False, True), doc="The weight wrongly called negative.")
-    tn = property(lambda self: self._cell(False, False), doc="The weight rightly called negative.")
-
-    def fbeta(self, beta: float) -> float:
-        "The F-score in which recall matters `beta` times as much as precision."
-        right, called, actual = self.margins()[:, self._positive()].sum(axis=1)
-        return float(f_score(right, called, actual, beta, self.zero_division))
-
-    @property
-    def precision(self) -> float:
-        "The share of the positive answers that are right."
-        return self.fbeta(0)
-
-    @property
-    def recall(self) -> float:
-        "The share of all positive cases that were found."
-        return self.fbeta(np.inf)
-
-    @property
-    def f1(self) -> float:
-        "The harmonic mean of precision and recall."
-        return self.fbeta(1)
-
-    @property
-    def specificity(self) -> float:
-        "The share of all negative cases that were cleared."
-        return self._share(self.tn, self.margins()[2, ~self._positive()].sum())
-
-    def _index(self, name: str) -> Any:
-        return pd.Index(self.classes[self.shown], name=name, tupleize_cols=False)
+        right, _, actual = margins(self)
+        return float(ratio((right[actual > 0] / actual[actual > 0]).sum(), (actual > 0).sum(), self.zero_division))
 
     @property
     def table(self) -> pd.DataFrame:
         "The weight of the answers, by predicted and actual class."
-        return pd.DataFrame(self.counts[self.shown, self.shown], self._index("predicted"), self._index("actual"))
+        return pd.DataFrame(self.counts[self.shown, self.shown], _index(self, "predicted"), _index(self, "actual"))
 
     @property
     def withheld(self) -> pd.Series[Any]:
         "The weight that got no answer, by actual class."
-        return pd.Series(self.unanswered[self.shown], self._index("actual"), name="withheld")
+        return pd.Series(self.cells[-1, self.shown], _index(self, "actual"), name="withheld")
 
-    @property
-    def per_class(self) -> pd.DataFrame:
-        "Each class's precision, recall, F1, coverage and weight."
-        right, called, actual = self.margins()[:, self.shown]
-        betas = {"precision": 0, "recall": np.inf, "f1": 1}
-        rates = {name: f_score(right, called, actual, beta, self.zero_division) for name, beta in betas.items()}
-        coverage = ratio(self.counts.sum(axis=0)[self.shown], actual, self.zero_division)
-        return pd.DataFrame({**rates, "coverage": coverage, "weight": actual}, self._index("class"))
+    def fbeta(self, beta: float) -> float:
+        """The F-score of the positive class.
 
-    def __repr__(self) -> str:
-        withheld = pd.DataFrame([self.withheld], pd.Index(["(withheld)"], name="predicted"))
-        rates = f"accuracy {self.accuracy:.4g}, coverage {self.coverage:.4g}"
-        with suppress(ValueError):  # no class is known to be positive
-            positive = positive_class(self.classes, self.pos_label)
-            rates += f"\nfor {positive!r}: precision {self.precision:.4g}, recall {self.recall:.4g}, F1 {self.f1:.4g}"
-        return f"{pd.concat([self.table, withheld])}\n\n{rates}"
+        Parameters
+        ----------
+        beta : float
+            How many times as much recall matters as precision.
+
+        Returns
+        -------
+        float
+            A harmonic mean of precision and recall.
+
+        Examples
+        --------
+        >>> from uchoo_nb.metrics import confusion
+        >>> round(confusion([1, 1, 0], [1, 0, 0]).fbeta(2), 3)
+        0.556
+        """
+        right, called, actual = margins(self)[:, _positive(self)].sum(axis=1)
+        return float(f_score(right, called, actual, beta, self.zero_division))
+
+    def interval(self, name: str, level: float = 0.95) -> tuple[float, float]:
+        """Wilson's interval of a rate, for independent rows.
+
+        Parameters
+        ----------
+        name : {"accuracy", "error", "precision", "recall", "specificity", "coverage"}
+            The rate.
+        level : float, default=0.95
+            The probability that an interval holds the true value.
+
+        Returns
+        -------
+        tuple of float
+            The low and the high end, which are NaN if the rate is about nobody.
+
+        Examples
+        --------
+        >>> from uchoo_nb.metrics import confusion
+        >>> [round(end, 2) for end in confusion([1] * 10, [1] * 8 + [0] * 2).interval("recall")]
+        [0.49, 0.94]
+        """
+        part, whole = _rate_cells(self, name)
+        return mean_interval(part * 1.0, self.cells * whole, self.units, level)
+
+    def cost(self, costs: Costs, referral: float = 0) -> float:
+        """The mean cost of a case.
+
+        Parameters
+        ----------
+        costs : dict or DataFrame
+            The cost of missing each actual class (1 for the others), or a frame laid out like `Confusion.table`.
+        referral : float, default=0
+            The cost of a withheld answer.
+
+        Returns
+        -------
+        float
+            The total cost over the weight of all cases, answered or not.
+
+        Examples
+        --------
+        >>> from uchoo_nb.metrics import confusion
+        >>> confusion(["bad", "good", "good", "bad"], ["good", "bad", "good", None]).cost({"bad": 5}, referral=2)
+        2.0
+        """
+        return float(ratio((_prices(self, costs, referral) * self.cells).sum(), self.cells.sum(), self.zero_division))
+
+    def cost_interval(self, costs: Costs, referral: float = 0, level: float = 0.95) -> tuple[float, float]:
+        """The interval of `cost`, for independent rows.
+
+        Parameters
+        ----------
+        costs : dict or DataFrame
+            The cost of missing each actual class (1 for the others), or a frame laid out like `Confusion.table`.
+        referral : float, default=0
+            The cost of a withheld answer.
+        level : float, default=0.95
+            The probability that an interval holds the true value.
+
+        Returns
+        -------
+        tuple of float
+            The low and the high end.
+
+        Examples
+        --------
+        >>> from uchoo_nb.metrics import confusion
+        >>> result = confusion([1, 1, 0, 0], [1, 0, 1, 0], sample_weight=[80, 20, 100, 800])
+        >>> [round(end, 2) for end in result.cost_interval({1: 5})]
+        [0.16, 0.25]
+        """
+        return mean_interval(_prices(self, costs, referral), self.cells, self.units, level)
 
 # %% ../../nbs/03_metrics/02_matrix.ipynb #88fa9d06
 def _class_order(seen: list[Any], labels: Any) -> tuple[list[Any], slice]:
@@ -194,15 +320,47 @@ def _class_order(seen: list[Any], labels: Any) -> tuple[list[Any], slice]:
 
 # %% ../../nbs/03_metrics/02_matrix.ipynb #ec4c0cb5
 def confusion(
-    y_true: Any,  # labels, or a frame of class shares with a column for each class
-    y_pred: Any,  # labels; a missing one is a withheld answer
+    y_true: Labels,
+    y_pred: ArrayLike,
     *,
-    pos_label: Any = None,  # the class of interest; 1 or `True` by default, where the labels are of that kind
-    labels: Any = None,  # the classes to show, in order
-    sample_weight: Any = None,
-    zero_division: float = np.nan,  # the value of 0/0
+    pos_label: Label | None = None,
+    labels: ArrayLike | None = None,
+    sample_weight: ArrayLike | None = None,
+    weight_kind: WeightKind = "auto",
+    zero_division: float = np.nan,
 ) -> Confusion:
-    "Compare answers with the truth."
+    """Compare answers with the truth.
+
+    Parameters
+    ----------
+    y_true : array-like or DataFrame
+        The actual labels, or a frame of class shares with a column for each class.
+    y_pred : array-like
+        The answers. A missing one was withheld.
+    pos_label : label, default=None
+        The class of interest. Labels of 0 and 1, -1 and 1, or `False` and `True` need none.
+    labels : list, default=None
+        The classes to show, in order. By default all that occur, sorted.
+    sample_weight : array-like, default=None
+        The weight of each row.
+    weight_kind : {"auto", "counts", "relative"}, default="auto"
+        For intervals: whether a weight is that many cases, or the importance of one. `"auto"` takes whole
+        numbers as counts and fractions as relative, and asks where whole numbers look like a survey's.
+    zero_division : float, default=nan
+        The value of 0/0.
+
+    Returns
+    -------
+    Confusion
+        The matrix, with its rates, intervals and costs.
+
+    Examples
+    --------
+    >>> from uchoo_nb.metrics import confusion
+    >>> result = confusion(["ill", "ill", "well", "well"], ["ill", "well", "well", "well"], pos_label="ill")
+    >>> result.accuracy, result.precision, result.recall
+    (0.75, 1.0, 0.5)
+    """
     truth = read_truth(y_true, sample_weight)
     answers, answered = read_answers(y_pred, truth)
     classes, shown = _class_order(merged_classes(truth.classes, answered), labels)
@@ -210,9 +368,10 @@ def confusion(
         raise ValueError(f"there are {len(classes):,} classes, and a confusion matrix takes at most {MAX_CLASSES:,}")
     if pos_label is not None:
         pos_label = positive_class(classes, pos_label)
-    pairs = _count_pairs(truth, answers, len(answered))
+    kind, shape = kind_of(truth.row_weights, weight_kind), (len(answered) + 1, len(truth.classes))
+    pairs = _count_pairs(truth, answers, shape[0] * shape[1], kind == "relative")
     place = {label: position for position, label in enumerate(classes)}
     rows = np.array([len(classes), *(place[label] for label in answered)])
-    counts = np.zeros((len(classes) + 1, len(classes)), pairs.dtype)
-    counts[rows[:, None], np.array([place[label] for label in truth.classes], int)] = pairs
-    return Confusion(classes, counts[:-1], counts[-1], pos_label, zero_division, shown)
+    sums = np.zeros((len(pairs), len(classes) + 1, len(classes)), pairs.dtype)
+    sums[:, rows[:, None], np.array([place[label] for label in truth.classes], int)] = pairs.reshape(len(pairs), *shape)
+    return Confusion(classes, sums[0], pos_label, zero_division, shown, cell_units(truth, kind, sums[0], sums[-1]))

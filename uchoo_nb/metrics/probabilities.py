@@ -9,9 +9,13 @@ from contextlib import suppress
 from typing import Any
 
 import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
 
 from ..data.masses import Floats
 from uchoo_nb.metrics.labels import (
+    Label,
+    Labels,
     Truth,
     as_floats,
     checked,
@@ -19,7 +23,7 @@ from uchoo_nb.metrics.labels import (
     merged_classes,
     plain_labels,
     positive_class,
-    read_numbers,
+    read_chances,
     read_truth,
 )
 from .matrix import ratio
@@ -66,9 +70,7 @@ def _forecasts(truth: Truth, proba: Any, labels: Any, pos_label: Any) -> tuple[F
     actual = truth.classes
     if np.ndim(proba) == 1:
         positive = positive_class(merged_classes(actual), pos_label)
-        chance = read_numbers(proba, "proba", truth.rows)
-        if (outside := (chance < 0) | (chance > 1)).any():
-            raise ValueError(f"proba must be between 0 and 1, but is {chance[outside][0]} in row {outside.argmax()}")
+        chance = read_chances(proba, "proba", truth.rows)
         proba, labels, actual = np.column_stack([1 - chance, chance]), [0, 1], [label == positive for label in actual]
     values, classes = _columns(proba, actual, labels)
     merged_classes(actual, classes)
@@ -86,16 +88,80 @@ def _mean(losses: Floats, weights: Floats | None) -> float:
     )
 
 # %% ../../nbs/03_metrics/06_probabilities.ipynb #c3205b73
-def brier(y_true: Any, proba: Any, *, labels: Any = None, pos_label: Any = None, sample_weight: Any = None) -> float:
-    "The mean squared error of the probabilities, summed over the classes."
+def brier(
+    y_true: Labels,
+    proba: ArrayLike | pd.DataFrame,
+    *,
+    labels: ArrayLike | None = None,
+    pos_label: Label | None = None,
+    sample_weight: ArrayLike | None = None,
+) -> float:
+    """The mean squared error of the probabilities, summed over the classes.
+
+    Parameters
+    ----------
+    y_true : array-like or DataFrame
+        The actual labels, or a frame of class shares with a column for each class.
+    proba : array-like or DataFrame
+        A column for each class, the frame of `decide`, or one column with the probability of `pos_label`.
+    labels : list, default=None
+        The class of each column of an array. By default, the sorted classes of `y_true`.
+    pos_label : label, default=None
+        The class of interest. Labels of 0 and 1, -1 and 1, or `False` and `True` need none.
+    sample_weight : array-like, default=None
+        The weight of each row.
+
+    Returns
+    -------
+    float
+        From 0, which is best, to 2. It is not halved for two classes.
+
+    Examples
+    --------
+    >>> from uchoo_nb.metrics import brier
+    >>> round(brier([1, 0], [0.8, 0.4]), 3)
+    0.2
+    """
     truth = read_truth(y_true, sample_weight)
     proba, given = _forecasts(truth, proba, labels, pos_label)
     squares = truth.per_piece(np.einsum("ij,ij->i", proba, proba))
     return _mean(np.maximum(squares - 2 * given + 1, 0), truth.weights)
 
 # %% ../../nbs/03_metrics/06_probabilities.ipynb #ad64ff7d
-def log_loss(y_true: Any, proba: Any, *, labels: Any = None, pos_label: Any = None, sample_weight: Any = None) -> float:
-    "The mean negative logarithm of the probability given to the true class."
+def log_loss(
+    y_true: Labels,
+    proba: ArrayLike | pd.DataFrame,
+    *,
+    labels: ArrayLike | None = None,
+    pos_label: Label | None = None,
+    sample_weight: ArrayLike | None = None,
+) -> float:
+    """The mean negative logarithm of the probability given to the true class.
+
+    Parameters
+    ----------
+    y_true : array-like or DataFrame
+        The actual labels, or a frame of class shares with a column for each class.
+    proba : array-like or DataFrame
+        A column for each class, the frame of `decide`, or one column with the probability of `pos_label`.
+    labels : list, default=None
+        The class of each column of an array. By default, the sorted classes of `y_true`.
+    pos_label : label, default=None
+        The class of interest. Labels of 0 and 1, -1 and 1, or `False` and `True` need none.
+    sample_weight : array-like, default=None
+        The weight of each row.
+
+    Returns
+    -------
+    float
+        0 at best. An answer that is certain and wrong costs about 36.
+
+    Examples
+    --------
+    >>> from uchoo_nb.metrics import log_loss
+    >>> round(log_loss([1, 0], [0.8, 0.4]), 3)
+    0.367
+    """
     truth = read_truth(y_true, sample_weight)
     _, given = _forecasts(truth, proba, labels, pos_label)
     epsilon = np.finfo(np.float64).eps

@@ -8,8 +8,11 @@ from __future__ import annotations
 from typing import Any, Literal
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from .matrix import Confusion, confusion, f_score, ratio
+from ..data.masses import Floats
+from .labels import Label, Labels
+from .matrix import Confusion, confusion, f_score, margins, ratio
 
 Average = Literal["binary", "macro", "micro", "weighted"] | None
 
@@ -17,15 +20,40 @@ Average = Literal["binary", "macro", "micro", "weighted"] | None
 __all__ = ['Average', 'accuracy', 'fbeta', 'precision', 'recall', 'f1']
 
 # %% ../../nbs/03_metrics/03_scores.ipynb #4d0321cc
-def accuracy(y_true: Any, y_pred: Any, *, sample_weight: Any = None, zero_division: float = np.nan) -> float:
-    "The share of the answers given that are right."
-    return confusion(y_true, y_pred, sample_weight=sample_weight, zero_division=zero_division).accuracy
+def accuracy(
+    y_true: Labels, y_pred: ArrayLike, *, sample_weight: ArrayLike | None = None, zero_division: float = np.nan
+) -> float:
+    """The share of the answers given that are right.
+
+    Parameters
+    ----------
+    y_true : array-like or DataFrame
+        The actual labels, or a frame of class shares with a column for each class.
+    y_pred : array-like
+        The answers. A missing one was withheld.
+    sample_weight : array-like, default=None
+        The weight of each row.
+    zero_division : float, default=nan
+        The value of 0/0.
+
+    Returns
+    -------
+    float
+        The accuracy, in which withheld answers have no part.
+
+    Examples
+    --------
+    >>> from uchoo_nb.metrics import accuracy
+    >>> accuracy(["a", "b", "b"], ["a", "a", None])
+    0.5
+    """
+    return float(confusion(y_true, y_pred, sample_weight=sample_weight, zero_division=zero_division).accuracy)
 
 # %% ../../nbs/03_metrics/03_scores.ipynb #3ec44e41
 def _averaged(result: Confusion, beta: float, average: Average) -> Any:
     if average == "binary":
         return result.fbeta(beta)
-    right, called, actual = result.margins()[:, result.shown]
+    right, called, actual = margins(result)[:, result.shown]
     if average == "micro":
         return f_score(right.sum(), called.sum(), actual.sum(), beta, result.zero_division)
     scores = f_score(right, called, actual, beta, result.zero_division)
@@ -38,60 +66,191 @@ def _averaged(result: Confusion, beta: float, average: Average) -> Any:
     return ratio(scores[defined] @ weights, weights.sum(), result.zero_division)
 
 # %% ../../nbs/03_metrics/03_scores.ipynb #93a85078
+def _score(
+    y_true: Labels,
+    y_pred: ArrayLike,
+    beta: float,
+    pos_label: Any,
+    average: Average,
+    labels: Any,
+    weights: Any,
+    zero: float,
+) -> float | Floats:
+    keywords = {"pos_label": pos_label, "labels": labels, "sample_weight": weights, "zero_division": zero}
+    score: float | Floats = _averaged(confusion(y_true, y_pred, weight_kind="counts", **keywords), beta, average)
+    return score
+
+# %% ../../nbs/03_metrics/03_scores.ipynb #0d9be336
 def fbeta(
-    y_true: Any,  # labels, or a frame of class shares
-    y_pred: Any,  # labels; a missing one is a withheld answer
+    y_true: Labels,
+    y_pred: ArrayLike,
     *,
-    beta: float,  # how many times as much recall matters as precision
-    pos_label: Any = None,  # the class of interest, for `average="binary"`
+    beta: float,
+    pos_label: Label | None = None,
     average: Average = "binary",
-    labels: Any = None,  # the classes to average over
-    sample_weight: Any = None,
-    zero_division: float = np.nan,  # the value of 0/0
-) -> Any:
-    "A harmonic mean of precision and recall, which leans toward recall when `beta` exceeds 1."
-    result = confusion(
-        y_true, y_pred, pos_label=pos_label, labels=labels, sample_weight=sample_weight, zero_division=zero_division
-    )
-    return _averaged(result, beta, average)
+    labels: ArrayLike | None = None,
+    sample_weight: ArrayLike | None = None,
+    zero_division: float = np.nan,
+) -> float | Floats:
+    """A harmonic mean of precision and recall, which leans toward recall when `beta` exceeds 1.
+
+    Parameters
+    ----------
+    y_true : array-like or DataFrame
+        The actual labels, or a frame of class shares with a column for each class.
+    y_pred : array-like
+        The answers. A missing one was withheld.
+    beta : float
+        How many times as much recall matters as precision.
+    pos_label : label, default=None
+        The class of interest. Labels of 0 and 1, -1 and 1, or `False` and `True` need none.
+    average : {"binary", "macro", "micro", "weighted", None}, default="binary"
+        The score of `pos_label` alone, a mean over the classes, or with `None` that of each class.
+    labels : list, default=None
+        The classes to score, in order. By default all that occur, sorted.
+    sample_weight : array-like, default=None
+        The weight of each row.
+    zero_division : float, default=nan
+        The value of 0/0.
+
+    Returns
+    -------
+    float or ndarray
+        The score, or with `average=None` one for each class.
+
+    Examples
+    --------
+    >>> from uchoo_nb.metrics import fbeta
+    >>> round(fbeta([1, 1, 1, 1, 0], [1, 0, 0, 0, 1], beta=2), 3)
+    0.278
+    """
+    return _score(y_true, y_pred, beta, pos_label, average, labels, sample_weight, zero_division)
 
 # %% ../../nbs/03_metrics/03_scores.ipynb #c2ab96c7
 def precision(
-    y_true: Any,
-    y_pred: Any,
+    y_true: Labels,
+    y_pred: ArrayLike,
     *,
-    pos_label: Any = None,
+    pos_label: Label | None = None,
     average: Average = "binary",
-    sample_weight: Any = None,
-    **options: Any,
-) -> Any:
-    "The share of the positive answers that are right."
-    return fbeta(y_true, y_pred, beta=0, pos_label=pos_label, average=average, sample_weight=sample_weight, **options)
+    labels: ArrayLike | None = None,
+    sample_weight: ArrayLike | None = None,
+    zero_division: float = np.nan,
+) -> float | Floats:
+    """The share of the positive answers that are right.
+
+    Parameters
+    ----------
+    y_true : array-like or DataFrame
+        The actual labels, or a frame of class shares with a column for each class.
+    y_pred : array-like
+        The answers. A missing one was withheld.
+    pos_label : label, default=None
+        The class of interest. Labels of 0 and 1, -1 and 1, or `False` and `True` need none.
+    average : {"binary", "macro", "micro", "weighted", None}, default="binary"
+        The score of `pos_label` alone, a mean over the classes, or with `None` that of each class.
+    labels : list, default=None
+        The classes to score, in order. By default all that occur, sorted.
+    sample_weight : array-like, default=None
+        The weight of each row.
+    zero_division : float, default=nan
+        The value of 0/0.
+
+    Returns
+    -------
+    float or ndarray
+        The score, or with `average=None` one for each class.
+
+    Examples
+    --------
+    >>> from uchoo_nb.metrics import precision
+    >>> precision([1, 1, 1, 1, 0], [1, 0, 0, 0, 1])
+    0.5
+    """
+    return _score(y_true, y_pred, 0, pos_label, average, labels, sample_weight, zero_division)
 
 # %% ../../nbs/03_metrics/03_scores.ipynb #fc1b99e4
 def recall(
-    y_true: Any,
-    y_pred: Any,
+    y_true: Labels,
+    y_pred: ArrayLike,
     *,
-    pos_label: Any = None,
+    pos_label: Label | None = None,
     average: Average = "binary",
-    sample_weight: Any = None,
-    **options: Any,
-) -> Any:
-    "The share of all positive cases that were found, counting those withheld as not found."
-    return fbeta(
-        y_true, y_pred, beta=np.inf, pos_label=pos_label, average=average, sample_weight=sample_weight, **options
-    )
+    labels: ArrayLike | None = None,
+    sample_weight: ArrayLike | None = None,
+    zero_division: float = np.nan,
+) -> float | Floats:
+    """The share of all positive cases that were found, counting those withheld as not found.
+
+    Parameters
+    ----------
+    y_true : array-like or DataFrame
+        The actual labels, or a frame of class shares with a column for each class.
+    y_pred : array-like
+        The answers. A missing one was withheld.
+    pos_label : label, default=None
+        The class of interest. Labels of 0 and 1, -1 and 1, or `False` and `True` need none.
+    average : {"binary", "macro", "micro", "weighted", None}, default="binary"
+        The score of `pos_label` alone, a mean over the classes, or with `None` that of each class.
+    labels : list, default=None
+        The classes to score, in order. By default all that occur, sorted.
+    sample_weight : array-like, default=None
+        The weight of each row.
+    zero_division : float, default=nan
+        The value of 0/0.
+
+    Returns
+    -------
+    float or ndarray
+        The score, or with `average=None` one for each class.
+
+    Examples
+    --------
+    >>> from uchoo_nb.metrics import recall
+    >>> recall([1, 1, 1, 1, 0], [1, 0, 0, 0, 1])
+    0.25
+    """
+    return _score(y_true, y_pred, np.inf, pos_label, average, labels, sample_weight, zero_division)
 
 # %% ../../nbs/03_metrics/03_scores.ipynb #96261a8d
 def f1(
-    y_true: Any,
-    y_pred: Any,
+    y_true: Labels,
+    y_pred: ArrayLike,
     *,
-    pos_label: Any = None,
+    pos_label: Label | None = None,
     average: Average = "binary",
-    sample_weight: Any = None,
-    **options: Any,
-) -> Any:
-    "The harmonic mean of precision and recall."
-    return fbeta(y_true, y_pred, beta=1, pos_label=pos_label, average=average, sample_weight=sample_weight, **options)
+    labels: ArrayLike | None = None,
+    sample_weight: ArrayLike | None = None,
+    zero_division: float = np.nan,
+) -> float | Floats:
+    """The harmonic mean of precision and recall.
+
+    Parameters
+    ----------
+    y_true : array-like or DataFrame
+        The actual labels, or a frame of class shares with a column for each class.
+    y_pred : array-like
+        The answers. A missing one was withheld.
+    pos_label : label, default=None
+        The class of interest. Labels of 0 and 1, -1 and 1, or `False` and `True` need none.
+    average : {"binary", "macro", "micro", "weighted", None}, default="binary"
+        The score of `pos_label` alone, a mean over the classes, or with `None` that of each class.
+    labels : list, default=None
+        The classes to score, in order. By default all that occur, sorted.
+    sample_weight : array-like, default=None
+        The weight of each row.
+    zero_division : float, default=nan
+        The value of 0/0.
+
+    Returns
+    -------
+    float or ndarray
+        The score, or with `average=None` one for each class.
+
+    Examples
+    --------
+    >>> from uchoo_nb.metrics import f1
+    >>> round(f1([1, 1, 1, 1, 0], [1, 0, 0, 0, 1]), 3)
+    0.333
+    """
+    return _score(y_true, y_pred, 1, pos_label, average, labels, sample_weight, zero_division)

@@ -7,13 +7,13 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from ..data.masses import Floats
-from .labels import as_column, as_floats, checked, merged_classes, read_answers, read_truth
+from .labels import Labels, as_column, as_floats, checked, merged_classes, read_answers, read_truth
 from .ranking import running_totals
 
 # %% auto #0
@@ -37,12 +37,28 @@ def _areas(answered: Floats, wrong: Floats) -> tuple[float, float]:
 # %% ../../nbs/03_metrics/07_selective.ipynb #d5c36b0d
 @dataclass(frozen=True, eq=False, repr=False)
 class RiskCoverage:
-    "The weight answered, and wrongly answered, at each distinct confidence from the highest down."
+    """The error of answering at each confidence, as `risk_coverage` returns it.
+
+    Parameters
+    ----------
+    threshold : ndarray
+        The distinct confidences, from the highest down.
+    answered, wrong : ndarray
+        The weight answered, and wrongly answered, at or above each.
+    total : float
+        The weight of all rows, answered or not.
+
+    Examples
+    --------
+    >>> from uchoo_nb.metrics import risk_coverage
+    >>> risk_coverage([1, 1, 0, 0], [1, 1, 0, 1], [0.9, 0.8, 0.7, 0.6]).table["error"].tolist()
+    [0.0, 0.0, 0.0, 0.25]
+    """
 
     threshold: Floats
     answered: Floats
     wrong: Floats
-    total: float  # the weight of all rows, answered or not
+    total: float
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -58,7 +74,24 @@ class RiskCoverage:
     augrc = property(lambda self: self._both_areas[1], doc="The mean share of wrong answers over all coverages.")
 
     def error_at(self, coverage: float) -> float:
-        "The error among the surest answers that make up `coverage`; NaN if there are none, or too few."
+        """The error among the surest answers that make up `coverage`.
+
+        Parameters
+        ----------
+        coverage : float
+            The share of the weight to answer. Part of a group of ties counts at its mean error.
+
+        Returns
+        -------
+        float
+            The error, or NaN if there are no answers, or too few.
+
+        Examples
+        --------
+        >>> from uchoo_nb.metrics import risk_coverage
+        >>> risk_coverage([1, 1, 0, 0], [1, 0, 0, 0], [0.9, 0.8, 0.7, 0.6]).error_at(0.5)
+        0.5
+        """
         if not 0 <= coverage <= 1:
             raise ValueError(f"coverage must be between 0 and 1, not {coverage}")
         weight = coverage * self.total
@@ -71,13 +104,32 @@ class RiskCoverage:
 
 # %% ../../nbs/03_metrics/07_selective.ipynb #26ddb323
 def risk_coverage(
-    y_true: Any,  # labels, or a frame of class shares
-    y_pred: Any,  # labels; a missing one stays unanswered at every threshold
-    confidence: Any,  # higher where the answer is surer
-    *,
-    sample_weight: Any = None,
+    y_true: Labels, y_pred: ArrayLike, confidence: ArrayLike, *, sample_weight: ArrayLike | None = None
 ) -> RiskCoverage:
-    "The error of answering only the surest rows, for every number of them."
+    """The error of answering only the surest rows, for every number of them.
+
+    Parameters
+    ----------
+    y_true : array-like or DataFrame
+        The actual labels, or a frame of class shares with a column for each class.
+    y_pred : array-like
+        The answers. A missing one stays unanswered at every threshold.
+    confidence : array-like
+        Higher where the answer is surer.
+    sample_weight : array-like, default=None
+        The weight of each row.
+
+    Returns
+    -------
+    RiskCoverage
+        The curve, and the areas `aurc` and `augrc` under it.
+
+    Examples
+    --------
+    >>> from uchoo_nb.metrics import risk_coverage
+    >>> round(risk_coverage([1, 1, 0, 0], [1, 1, 0, 1], [0.9, 0.8, 0.7, 0.6]).aurc, 4)
+    0.0625
+    """
     truth = read_truth(y_true, sample_weight)
     answers, labels = read_answers(y_pred, truth)
     merged_classes(truth.classes, labels)

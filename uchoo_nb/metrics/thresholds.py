@@ -13,14 +13,17 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from ..data.masses import Floats
-from .labels import merged_classes, positive_class, read_numbers, read_truth
+from .costs import Costs, cost_matrix
+from .intervals import kind_of
+from .labels import Label, Labels, as_column, read_numbers, read_truth
 from .matrix import Confusion, f_score, ratio
 from .ranking import running_totals
 
 # %% auto #0
-__all__ = ['ThresholdCurve', 'threshold_curve', 'roc_auc', 'average_precision', 'best_threshold']
+__all__ = ['called_positive', 'miss_costs', 'ThresholdCurve', 'threshold_curve', 'roc_auc', 'average_precision', 'best_threshold']
 
 # %% ../../nbs/03_metrics/05_thresholds.ipynb #8b28ee63
 def _table(threshold: Floats, tp: Floats, fp: Floats) -> pd.DataFrame:
@@ -56,16 +59,23 @@ def _precision_area(tp: Floats, fp: Floats) -> float:
     return float(np.minimum(ratio(tp[0] * precision[0] + np.einsum("i,i", tp[1:] - tp[:-1], precision[1:]), tp[-1]), 1))
 
 # %% ../../nbs/03_metrics/05_thresholds.ipynb #30e8f1aa
+def called_positive(curve: ThresholdCurve, thresholds: ArrayLike) -> tuple[Floats, Floats]:
+    "The weight of the positives, and of the negatives, that score at least each of `thresholds`."
+    wanted = -np.asarray(thresholds, curve.dtype).astype(float).ravel()
+    reached = [bisect_right(curve.threshold, one, key=neg) for one in wanted]
+    tp, fp = (np.array([total[rows - 1] if rows else 0.0 for rows in reached]) for total in (curve.tp, curve.fp))
+    return tp, fp
+
+
 def _confusion_at(curve: ThresholdCurve, threshold: float) -> Confusion:
     if np.isnan(threshold):
         raise ValueError("the threshold is NaN")
-    reached = bisect_right(curve.threshold, -threshold, key=neg)
-    tp, fp = (curve.tp[reached - 1], curve.fp[reached - 1]) if reached else (0.0, 0.0)
+    (tp,), (fp,) = called_positive(curve, threshold)
     counts = np.array([[tp, fp], [curve.positives - tp, curve.negatives - fp]])
     classes = [curve.pos_label, curve.neg_label]
     if isinstance(curve.neg_label, str) == isinstance(curve.pos_label, str) and curve.neg_label < curve.pos_label:
         classes, counts = classes[::-1], counts[::-1, ::-1]
-    return Confusion(classes, counts, np.zeros(2), curve.pos_label)
+    return Confusion(classes, np.vstack([counts, [0, 0]]), curve.pos_label, units=curve.unit)
 
 
 def _negative_class(classes: list[Any], positive: Any) -> Any:
@@ -75,15 +85,61 @@ def _negative_class(classes: list[Any], positive: Any) -> Any:
     return others[0] if len(others) == 1 else f"not {positive}"
 
 # %% ../../nbs/03_metrics/05_thresholds.ipynb #9182f295
+def miss_costs(curve: ThresholdCurve, costs: Costs) -> tuple[float, float]:
+    "What a false negative and a false positive cost, beyond the right answer."
+    (tp, fn), (fp, tn) = cost_matrix(costs, [curve.pos_label, curve.neg_label])
+    if fn < tp or fp < tn:
+        raise ValueError("a threshold cannot serve costs under which a wrong answer is cheaper than the right one")
+    return float(fn - tp), float(fp - tn)
+
+
+def _best(curve: ThresholdCurve, beta: float, costs: Costs | None) -> float:
+    thresholds, tp, fp = curve._gains
+    if costs is None:
+        merit = f_score(tp, tp + fp, curve.positives, beta, zero_division=0)
+    elif beta != 1:
+        raise ValueError("give beta or costs, not both: each says how much a miss matters")
+    else:
+        miss, alarm = miss_costs(curve, costs)
+        thresholds = np.append(np.inf, thresholds)
+        merit = miss * np.append(0, tp) + alarm * (curve.negatives - np.append(0, fp))  # the cost that is avoided
+    return float(thresholds[np.argmax(merit >= merit.max() * (1 - 1e-13))]) if len(tp) else np.nan
+
+# %% ../../nbs/03_metrics/05_thresholds.ipynb #49e2875e
 @dataclass(frozen=True, eq=False, repr=False)
 class ThresholdCurve:
-    "The true and false positives at each distinct score, from the highest down."
+    """The true and false positives at each distinct score, as `threshold_curve` returns them.
+
+    Parameters
+    ----------
+    threshold : ndarray
+        The distinct scores, from the highest down.
+    tp, fp : ndarray
+        The positive and the negative weight at or above each.
+    pos_label : label
+        The class of interest.
+    classes : list
+        All the classes that were seen.
+    unit : float, default=1
+        The weight of one observation, for the intervals of `at`. It is NaN unless the weights are counts.
+    dtype : type, default=numpy.float64
+        The precision in which the scores are compared with a threshold.
+
+    Examples
+    --------
+    >>> from uchoo_nb.metrics import threshold_curve
+    >>> curve = threshold_curve([1, 0, 1, 0], [0.9, 0.7, 0.4, 0.1])
+    >>> curve.roc_auc, curve.best(beta=2)
+    (0.75, 0.4)
+    """
 
     threshold: Floats
     tp: Floats
     fp: Floats
     pos_label: Any
-    classes: list[Any]  # all that were seen
+    classes: list[Any]
+    unit: float = 1.0
+    dtype: type = np.float64
 
     neg_label = property(lambda self: _negative_class(self.classes, self.pos_label), doc="The name of the rest.")
     positives = property(lambda self: float(self.tp[-1:].sum()), doc="The weight of the positive class.")
@@ -99,51 +155,188 @@ class ThresholdCurve:
     @cached_property
     def _gains(self) -> tuple[Floats, Floats, Floats]:
         rows = np.flatnonzero(np.diff(self.tp, prepend=-1))
-        return self.threshold[rows], self.tp[rows], self.tp[rows] + self.fp[rows]
+        return self.threshold[rows], self.tp[rows], self.fp[rows]
 
     def at(self, threshold: float) -> Confusion:
-        "The result of calling positive every score at or above `threshold`."
+        """The result of calling positive every score at or above `threshold`.
+
+        Parameters
+        ----------
+        threshold : float
+            Any number, whether or not it is one of the scores.
+
+        Returns
+        -------
+        Confusion
+            The four cells, with their rates.
+
+        Examples
+        --------
+        >>> from uchoo_nb.metrics import threshold_curve
+        >>> threshold_curve([1, 0, 1, 0], [0.9, 0.7, 0.4, 0.1]).at(0.5).recall
+        0.5
+        """
         return _confusion_at(self, threshold)
 
-    def best(self, beta: float = 1) -> float:
-        "The highest threshold of greatest F-beta, or NaN if there are no rows."
-        thresholds, tp, called = self._gains
-        scores = f_score(tp, called, self.positives, beta, zero_division=0)
-        return float(thresholds[np.argmax(scores >= scores.max() * (1 - 1e-13))]) if len(scores) else np.nan
+    def best(self, beta: float = 1, costs: Costs | None = None) -> float:
+        """The highest threshold of greatest F-beta, or of least cost.
+
+        Parameters
+        ----------
+        beta : float, default=1
+            How many times as much recall matters as precision.
+        costs : dict or DataFrame, default=None
+            In place of `beta`: the cost of missing each of the two classes, or a frame laid out like `Confusion.table`.
+
+        Returns
+        -------
+        float
+            One of the scores; infinity if calling nobody positive costs least; NaN if there are no rows.
+
+        Examples
+        --------
+        >>> from uchoo_nb.metrics import threshold_curve
+        >>> threshold_curve([1, 0, 1, 0], [0.9, 0.7, 0.4, 0.1]).best(costs={0: 5})
+        0.9
+        """
+        return _best(self, beta, costs)
 
     def __repr__(self) -> str:
         areas = f"ROC area {self.roc_auc:.4g}, average precision {self.average_precision:.4g}"
         return f"ThresholdCurve for {self.pos_label!r}: {len(self.threshold):,} thresholds, {areas}"
 
-# %% ../../nbs/03_metrics/05_thresholds.ipynb #49e2875e
+# %% ../../nbs/03_metrics/05_thresholds.ipynb #7087e157
 def threshold_curve(
-    y_true: Any,  # labels, or a frame of class shares
-    y_score: Any,  # higher where `pos_label` is likelier
-    *,
-    pos_label: Any = None,  # the class of interest; all others are negative
-    sample_weight: Any = None,
+    y_true: Labels, y_score: ArrayLike, *, pos_label: Label | None = None, sample_weight: ArrayLike | None = None
 ) -> ThresholdCurve:
-    "Judge a score at every threshold."
+    """Judge a score at every threshold.
+
+    Parameters
+    ----------
+    y_true : array-like or DataFrame
+        The actual labels, or a frame of class shares with a column for each class.
+    y_score : array-like
+        Higher where `pos_label` is likelier.
+    pos_label : label, default=None
+        The class of interest. Labels of 0 and 1, -1 and 1, or `False` and `True` need none.
+    sample_weight : array-like, default=None
+        The weight of each row.
+
+    Returns
+    -------
+    ThresholdCurve
+        The cells and rates at each threshold, and the areas under the two curves.
+
+    Examples
+    --------
+    >>> from uchoo_nb.metrics import threshold_curve
+    >>> threshold_curve([1, 0, 1, 0], [0.9, 0.7, 0.4, 0.1]).table["recall"].tolist()
+    [0.5, 0.5, 1.0, 1.0]
+    """
     truth = read_truth(y_true, sample_weight)
     scores = truth.per_piece(read_numbers(y_score, "y_score", truth.rows))
-    positive = positive_class(merged_classes(truth.classes), pos_label)
-    marked = truth.codes == (truth.classes.index(positive) if positive in truth.classes else -1)
+    positive, marked = truth.marked(pos_label)
     totals = running_totals(scores, marked, truth.weights)
-    return ThresholdCurve(*totals, positive, truth.classes)
+    unit = 1.0 if kind_of(truth.row_weights, "auto") == "counts" else np.nan
+    is_single = as_column(y_score, "y_score").dtype == np.float32
+    return ThresholdCurve(*totals, positive, truth.classes, unit, np.float32 if is_single else np.float64)
 
 # %% ../../nbs/03_metrics/05_thresholds.ipynb #0374ec0c
-def roc_auc(y_true: Any, y_score: Any, *, pos_label: Any = None, sample_weight: Any = None) -> float:
-    "The area under the ROC curve; NaN without positives or without negatives."
+def roc_auc(
+    y_true: Labels, y_score: ArrayLike, *, pos_label: Label | None = None, sample_weight: ArrayLike | None = None
+) -> float:
+    """The area under the ROC curve.
+
+    Parameters
+    ----------
+    y_true : array-like or DataFrame
+        The actual labels, or a frame of class shares with a column for each class.
+    y_score : array-like
+        Higher where `pos_label` is likelier.
+    pos_label : label, default=None
+        The class of interest. Labels of 0 and 1, -1 and 1, or `False` and `True` need none.
+    sample_weight : array-like, default=None
+        The weight of each row.
+
+    Returns
+    -------
+    float
+        The chance that a positive outscores a negative; NaN if there are none of either.
+
+    Examples
+    --------
+    >>> from uchoo_nb.metrics import roc_auc
+    >>> roc_auc([1, 0, 1, 0], [0.9, 0.7, 0.4, 0.1])
+    0.75
+    """
     return float(threshold_curve(y_true, y_score, pos_label=pos_label, sample_weight=sample_weight).roc_auc)
 
+# %% ../../nbs/03_metrics/05_thresholds.ipynb #672cdfd6
+def average_precision(
+    y_true: Labels, y_score: ArrayLike, *, pos_label: Label | None = None, sample_weight: ArrayLike | None = None
+) -> float:
+    """The area under the precision-recall curve, by steps.
 
-def average_precision(y_true: Any, y_score: Any, *, pos_label: Any = None, sample_weight: Any = None) -> float:
-    "The area under the precision-recall curve, by steps; NaN without positives."
+    Parameters
+    ----------
+    y_true : array-like or DataFrame
+        The actual labels, or a frame of class shares with a column for each class.
+    y_score : array-like
+        Higher where `pos_label` is likelier.
+    pos_label : label, default=None
+        The class of interest. Labels of 0 and 1, -1 and 1, or `False` and `True` need none.
+    sample_weight : array-like, default=None
+        The weight of each row.
+
+    Returns
+    -------
+    float
+        The precision at which the average positive is found; NaN without positives.
+
+    Examples
+    --------
+    >>> from uchoo_nb.metrics import average_precision
+    >>> round(average_precision([1, 0, 1, 0], [0.9, 0.7, 0.4, 0.1]), 3)
+    0.833
+    """
     return float(threshold_curve(y_true, y_score, pos_label=pos_label, sample_weight=sample_weight).average_precision)
 
-
+# %% ../../nbs/03_metrics/05_thresholds.ipynb #484fa940
 def best_threshold(
-    y_true: Any, y_score: Any, *, beta: float = 1, pos_label: Any = None, sample_weight: Any = None
+    y_true: Labels,
+    y_score: ArrayLike,
+    *,
+    beta: float = 1,
+    costs: Costs | None = None,
+    pos_label: Label | None = None,
+    sample_weight: ArrayLike | None = None,
 ) -> float:
-    "The highest threshold of greatest F-beta."
-    return threshold_curve(y_true, y_score, pos_label=pos_label, sample_weight=sample_weight).best(beta)
+    """The highest threshold of greatest F-beta, or of least cost.
+
+    Parameters
+    ----------
+    y_true : array-like or DataFrame
+        The actual labels, or a frame of class shares with a column for each class.
+    y_score : array-like
+        Higher where `pos_label` is likelier.
+    beta : float, default=1
+        How many times as much recall matters as precision.
+    costs : dict or DataFrame, default=None
+        In place of `beta`: the cost of missing each of the two classes, or a frame laid out like `Confusion.table`.
+    pos_label : label, default=None
+        The class of interest. Labels of 0 and 1, -1 and 1, or `False` and `True` need none.
+    sample_weight : array-like, default=None
+        The weight of each row.
+
+    Returns
+    -------
+    float
+        One of the scores, or infinity if calling nobody positive costs least.
+
+    Examples
+    --------
+    >>> from uchoo_nb.metrics import best_threshold
+    >>> best_threshold([1, 0, 1, 0], [0.9, 0.7, 0.4, 0.1], costs={1: 5})
+    0.4
+    """
+    return threshold_curve(y_true, y_score, pos_label=pos_label, sample_weight=sample_weight).best(beta, costs)

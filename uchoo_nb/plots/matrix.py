@@ -12,7 +12,7 @@ from matplotlib import colormaps
 from matplotlib.axes import Axes
 
 from ..data.masses import Floats
-from ..metrics.matrix import Confusion, ratio
+from ..metrics.matrix import Confusion, margins, ratio
 from .canvas import axes_for, folded, text_width
 from .style import INK, class_colours, show_as_typed
 
@@ -91,7 +91,7 @@ def plot_confusion(confusion: Confusion, *, ax: Axes | None = None) -> Axes:
     name_room = max(map(text_width, names)) * size / 125
     slanted = name_room > 1.05 * cell
     ax = axes_for(ax, max(3.6, count * cell + name_room + 1.5), len(weights) * cell + 1.3 + 0.7 * name_room * slanted)
-    _draw_cells(ax, weights, ratio(weights, confusion.margins()[2, confusion.shown]), size)
+    _draw_cells(ax, weights, ratio(weights, margins(confusion)[2, confusion.shown]), size)
     _draw_names(ax, confusion, names, len(weights), slanted, size)
     if count <= MOST_WRITTEN:
         _draw_margins(ax, confusion, size - (count > 12))
