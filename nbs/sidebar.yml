@@ -3,10 +3,22 @@ website:
     contents:
       - text: Start here
         href: index.ipynb
+      - section: The method
+        contents: chapters/*.ipynb
       - section: Tutorials
         contents: tutorials/*.ipynb
       - section: Reference
         contents: reference/*.ipynb
+      - section: Functions and classes
+        contents:
+          - section: uchoo_nb
+            contents: api/uchoo_nb/*.markdown
+          - section: uchoo_nb.metrics
+            contents: api/metrics/*.markdown
+          - section: uchoo_nb.plots
+            contents: api/plots/*.markdown
+          - section: uchoo_nb.widgets
+            contents: api/widgets/*.markdown
       - section: The source
         contents:
           - section: The package
@@ -17,10 +29,22 @@ website:
             contents: 02_files/*.ipynb
           - section: Metrics
             contents: 03_metrics/*.ipynb
-          - section: The tree's engine
-            contents: 04_tree/*.ipynb
+          - section: "The engine: the method"
+            contents: 04_tree/[012]*.ipynb
+          - section: "The engine: speed"
+            contents: 04_tree/[3-9]*.ipynb
           - section: The model
-            contents: 05_model/*/*.ipynb
+            contents:
+              - section: The estimator
+                contents: 05_model/1_estimator/*.ipynb
+              - section: Text and SQL
+                contents: 05_model/2_export/*.ipynb
+              - section: Model files
+                contents: 05_model/3_storage/*.ipynb
+              - section: An expert's rules
+                contents: 05_model/4_rules/*.ipynb
+              - section: Summaries and refinement
+                contents: 05_model/5_refinement/*.ipynb
           - section: Experiments
             contents: 06_experiments/*.ipynb
           - section: Plots
