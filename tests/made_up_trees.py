@@ -1,5 +1,7 @@
 """Random trees with everything that a tree can hold, rows to put through them, and a plain descent."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -64,6 +66,10 @@ def made_up_tree(leaves, *, seed=0, soft=True, gaps=0, crisp=False, chain=False,
             span = attribute.high - attribute.low
             cut = attribute.low + span * (ends / leaves if chain else rng.uniform(0.2, 0.8))
             node["cut"] = cut = round(cut * 4) / 4 if attribute.is_date else cut
+            if gaps and not chain and rng.random() < 0.15:  # an expert's bound, as in x < 0
+                node["cut"] = cut = np.nextafter(
+                    float(f"{cut:.2g}") * (attribute.is_date or rng.random() < 0.5), -np.inf
+                )
             below, above = soft * span * rng.choice([0, 0.02, 0.1], 2) / (leaves if chain else 1)
             node["low"], node["high"] = cut - below, cut + above
         else:
@@ -90,10 +96,23 @@ def made_up_tree(leaves, *, seed=0, soft=True, gaps=0, crisp=False, chain=False,
     return Fitted(tree, tuple(schema), np.array(classes))
 
 
-def made_up_model(leaves, **options):
-    model = UChooClassifier()
-    model.fitted_ = made_up_tree(leaves, **options)
+def made_up_model(leaves, *, costs=None, **options):
+    """A model of a made-up tree. `costs` is a matrix, by actual and then predicted class."""
+    fitted = made_up_tree(leaves, **options)
+    model = UChooClassifier(costs=None if costs is None else pd.DataFrame(costs.T, fitted.classes, fitted.classes))
+    model.fitted_ = replace(fitted, costs=costs)
     return model
+
+
+def made_up_policy(seed, classes=CLASSES):
+    """Costs or None, and decision options. They are round numbers, so that some leaves lie right on them."""
+    rng, count = np.random.default_rng(seed), len(classes)
+    costs = rng.integers(1, 6, (count, count)) * (1 - np.eye(count)) if seed % 3 == 1 else None
+    options = {"pos_label": classes[rng.integers(count)], "threshold": rng.choice([0, 0.2, 0.25, 0.5, 0.75])}
+    limits = {"leaf_filter": rng.choice([0.01, 0.05]), "min_confidence": rng.choice([0.25, 0.4, 0.5])}
+    limits["referral_cost"] = 0.5 if costs is None else rng.choice([1, 1.5])
+    chosen = {name: float(value) for name, value in limits.items() if rng.random() < 0.5}
+    return costs, chosen | (options if seed % 3 == 2 else {})
 
 
 def made_up_rows(fitted, count, *, seed=0, missing=0.1):

@@ -1,38 +1,27 @@
 """The query equals `decide` in real SQLite, DuckDB and PostgreSQL."""
 
-import os
+# ruff: noqa: F811 (imported fixtures)
+
 import sqlite3
 from contextlib import closing
 from decimal import Decimal
 from functools import partial
-from importlib.util import find_spec
 
 import duckdb
 import numpy as np
 import pandas as pd
 import pytest
-from made_up_trees import made_up_model, made_up_rows, plain_ends
+from database_fixtures import postgres, run  # noqa: F401
+from made_up_trees import GRADED, made_up_model, made_up_rows, plain_ends
 
-from benchmarks.databases import disagreements, in_duckdb, in_postgres, in_sqlite, postgres_programs, postgres_server
+from benchmarks.databases import disagreements, in_sqlite
 from uchoo_nb import UChooClassifier, load_dataset
 from uchoo_nb.model.export.sql_values import number
 
-LEARNERS = [UChooClassifier, UChooClassifier.paper, UChooClassifier.c45]
+LEARNERS = [UChooClassifier, UChooClassifier.paper, UChooClassifier.c45, UChooClassifier.crisp]
 
 
-@pytest.fixture(scope="module")
-def postgres():
-    if (programs := postgres_programs()) is None or find_spec("psycopg") is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs PostgreSQL's server and psycopg")
-    with postgres_server(programs) as connection:
-        yield connection
-
-
-@pytest.fixture(params=["sqlite", "duckdb", "postgres"])
-def run(request):
-    if request.param == "postgres":
-        return partial(in_postgres, request.getfixturevalue("postgres"))
-    return in_sqlite if request.param == "sqlite" else in_duckdb
+BOTH_FORMS = LEARNERS[2:]
 
 
 def assert_agrees(run, model, X, table="cases", **options):
@@ -55,8 +44,8 @@ def assert_agrees(run, model, X, table="cases", **options):
     ids=str,
 )
 def test_every_option_with_awkward_names_nulls_and_unseen_outcomes(run, options):
-    for seed in range(2):
-        model = made_up_model(30, seed=seed)
+    for seed, kind in enumerate([{}, {"gaps": 0.5}, {"crisp": True}]):
+        model = made_up_model(30, seed=seed, schema=GRADED, **kind)
         assert_agrees(run, model, made_up_rows(model.fitted_, 200, seed=seed), **options)
 
 
@@ -165,13 +154,15 @@ def test_native_types_and_a_table_in_a_schema(postgres):
             assert disagreements(connection.execute(model.to_sql(("s", "t"), "id")).fetchall(), wanted) == 0
 
 
-def test_nan_and_empty_text_are_missing():
-    query = UChooClassifier.c45().fit(pd.DataFrame({"x": [1] * 2 + [2] * 6}), list("AABBBBBB")).to_sql("t", "id")
+@pytest.mark.parametrize("learner", BOTH_FORMS)
+def test_nan_and_empty_text_are_missing(learner):
+    model = learner().fit(pd.DataFrame({"x": [1] * 20 + [2] * 60}), ["A"] * 20 + ["B"] * 60)
+    query, wanted = model.to_sql("t", "id"), model.decide(pd.DataFrame({"x": [None, 10]}))
     with closing(sqlite3.connect(":memory:")) as lite, duckdb.connect() as duck:
         for connection, kind, gap in [(lite, "TEXT", ""), (duck, "DOUBLE", "NaN")]:
             connection.execute(f"CREATE TABLE t (id INTEGER, x {kind})")
             connection.execute(f"INSERT INTO t VALUES (0, '{gap}'), (1, '10')")
-            assert connection.execute(query).fetchall() == [(0, "B", 0.75), (1, "B", 1)]
+            assert disagreements(connection.execute(query).fetchall(), wanted) == 0
 
 
 def test_sqlite_does_not_compare_every_row_with_every_other():
@@ -195,6 +186,9 @@ def test_sqlite_does_not_compare_every_row_with_every_other():
         ("t", 3, {}, "must be text"),
         ("t\0", "id", {}, "NUL"),
         ("t", "Prediction", {}, "cannot be called"),
+        ("t", "id", {"columns": ["p(absent)"]}, "columns must be some of"),
+        ("t", "id", {"columns": []}, "columns must be some of"),
+        ("t", "leaf", {"columns": "leaf"}, "cannot be called"),
         ("t", "id", {"leaf_filter": -1}, "leaf_filter"),
         ("t", "id", {"threshold": 0.5, "pos_label": "absent"}, "absent"),
     ],
@@ -219,3 +213,67 @@ def test_one_class_and_options_that_nothing_reaches(run):
     for y in (["A", "A"], ["A", "B"]):
         for option in ("threshold", "min_confidence", "leaf_filter"):
             assert_agrees(run, UChooClassifier.paper().fit(X, y), X, pos_label="A", **{option: np.inf})
+
+
+def assert_agrees_as_fetched(connection, learner, kind, cells, *, learnt=None, setting="SELECT 1"):
+    """Fit on the rows as a client gets them, with classes that take turns, and score the same table."""
+    connection.execute(f"CREATE TABLE t (id INTEGER, x {kind})")
+    connection.execute(f"INSERT INTO t VALUES {', '.join(f'({k}, {cell})' for k, cell in enumerate(cells))}")
+    X = pd.DataFrame(connection.execute("SELECT x FROM t ORDER BY id").fetchall(), columns=["x"])
+    rows = np.arange(learnt or len(cells)).repeat(30)
+    model = learner().fit(X.iloc[rows], rows % 2)
+    assert model.n_leaves_ > 1
+    connection.execute(setting)
+    assert disagreements(connection.execute(model.to_sql("t", "id")).fetchall(), model.decide(X)) == 0
+
+
+@pytest.mark.parametrize("learner", BOTH_FORMS)
+@pytest.mark.parametrize(
+    ("kind", "cells", "learnt"),
+    [("char(5)", ["'ab'", "'c'", "'abcde'", "'z'", "NULL"], 3), ("real", ["0.1", "0.3", "0.5", "0.2", "0.4"], 3)],
+)
+def test_padded_text_and_single_precision(postgres, learner, kind, cells, learnt):
+    with postgres.transaction(force_rollback=True), duckdb.connect() as duck:
+        for connection in (postgres, duck):
+            assert_agrees_as_fetched(connection, learner, kind, cells, learnt=learnt)
+
+
+@pytest.mark.parametrize("learner", BOTH_FORMS)
+@pytest.mark.parametrize(("collation", "twin"), [("NOCASE", "'A'"), ("RTRIM", "'a '")])
+def test_sqlite_collations(learner, collation, twin):
+    with closing(sqlite3.connect(":memory:")) as connection:
+        assert_agrees_as_fetched(connection, learner, f"TEXT COLLATE {collation}", ["'a'", twin, "'b'", "'B'"])
+
+
+@pytest.mark.parametrize("learner", [UChooClassifier, *BOTH_FORMS])
+@pytest.mark.parametrize("style", ["SQL, DMY", "SQL, MDY", "German", "Postgres, MDY"])
+def test_any_date_style(postgres, learner, style):
+    days = ["'2024-02-03'", "'2024-03-02'", "'2024-03-03'"]
+    times = ["'2024-02-03 23:59:59.25+00'", "'2024-02-03 23:59:59.75+00'", "'2024-02-04 00:00:01+00'"]
+    setting = f"SET LOCAL DateStyle = '{style}'; SET LOCAL TimeZone = 'Asia/Kolkata'"
+    for kind, cells in [("date", days), ("timestamp", times), ("timestamptz", times)]:
+        with postgres.transaction(force_rollback=True):
+            assert_agrees_as_fetched(postgres, learner, kind, cells, setting=setting)
+
+
+@pytest.mark.parametrize("learner", LEARNERS)
+def test_extreme_values_agree_or_are_refused(learner):
+    refused = []
+    for power in (-323, -310, -300, -279, -200, 200, 300, 303, 307):
+        X = pd.DataFrame({"x": np.repeat(np.array([1.1, 2.3, 3.7, 7.9]) * 10.0**power, 12)})
+        model = learner().fit(X, np.repeat(list("ABAB"), 12))
+        try:
+            assert_agrees(in_sqlite, model, X)
+        except ValueError as error:
+            assert "for SQL" in str(error)
+            refused.append(power)
+    assert set(refused) <= {-323, -310, -300, 307}
+
+
+def test_a_crisp_tree_is_a_line_for_each_leaf_in_the_users_words(run):
+    X = pd.DataFrame({"age": [20, 60, 60] * 30, "job": ["clerk", "clerk", "cook"] * 30})
+    model = UChooClassifier.crisp().fit(X, ["bad", "good", "bad"] * 30)
+    query = model.to_sql("t", "age")  # a key that is also tested
+    assert query.count("\n    WHEN ") == 2 * model.n_leaves_ == 6 and query.count("\n") < 20
+    assert '"age" <= 40' in query and "THEN 'good'" in query and "WITH" not in query
+    assert [row[:2] for row in run(X[:3], "t", query)] == [(20, "bad"), (60, "good"), (60, "bad")]

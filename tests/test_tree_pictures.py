@@ -21,10 +21,10 @@ from uchoo_nb.plots.dot import to_dot
 from uchoo_nb.plots.layout import HEIGHT, layout
 from uchoo_nb.plots.regions import plot_regions
 from uchoo_nb.plots.style import font_families
-from uchoo_nb.plots.svg import preview_svg, to_svg
+from uchoo_nb.plots.svg import to_svg
 from uchoo_nb.plots.tree import _fitting_layout, plot_tree
 
-NAMES = ['R&D <5"', "it's", "&lt;", r"C:\New", "<b>yes</b>", "$5 to $10", "_hidden", "]]></svg>"]
+NAMES = ['R&D <5"', "it's", "&lt;", r"CORP\Nina", "<b>yes</b>", "$5 to $10", "_hidden", "]]></svg>"]
 
 
 @pytest.fixture(autouse=True)
@@ -53,6 +53,9 @@ def test_names_show_as_typed_in_graphviz(awkward):
         (pytest.fail if os.environ.get("CI") else pytest.skip)("needs Graphviz")
     drawn = subprocess.run(["dot", "-Tsvg"], input=awkward.to_dot().encode(), capture_output=True, check=True)
     assert set(NAMES) <= texts(drawn.stdout)
+    links = ElementTree.fromstring(drawn.stdout).iter("{http://www.w3.org/2000/svg}a")
+    tips = {link.get("{http://www.w3.org/1999/xlink}title").splitlines()[0] for link in links}
+    assert set(awkward.leaves()["rule"]) <= tips
 
 
 def test_control_characters_leave_the_svg_well_formed():
@@ -89,16 +92,16 @@ def test_no_word_overlaps_another_or_leaves_its_box(size):
 
 def test_the_greyed_leaves_are_those_that_the_filter_drops():
     model = made_up_model(40)
-    boxes = layout(model.fitted_, leaf_filter=0.02).boxes
+    boxes = layout(model.fitted_.with_options(leaf_filter=0.02)).boxes
     assert {box.node: not box.dropped for box in boxes if box.kind == "leaf"} == model.leaves(0.02)["kept"].to_dict()
 
 
 def test_deep_and_large_trees_are_drawn_whole_or_folded():
     deep = made_up_tree(3001, chain=True)
     assert to_svg(deep).count('class="node"') == 6001 and to_dot(deep).count(" -> ") == 6000
-    picture = _fitting_layout(deep, 0, None, 500)
+    picture = _fitting_layout(deep, None, 500)
     assert picture.width * picture.height <= 5e7 and any(box.kind == "folded" for box in picture.boxes)
-    assert len(preview_svg(deep)) < 50_000 and len(preview_svg(made_up_tree(5000))) < 50_000
+    assert max(len(made_up_model(3001, chain=chain)._repr_svg_()) for chain in (False, True)) < 60_000
 
 
 def test_one_leaf():

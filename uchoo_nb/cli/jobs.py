@@ -21,8 +21,7 @@ from ..data.events import Events
 from ..files.read import events_for, model_types
 from ..files.table import naming, quoted
 from ..files.write import as_text, atomic_write, save_csv, write_csv
-from ..model.estimator.classifier import UChooClassifier
-from ..model.storage.model_file import load_model
+from ..model.estimator.classifier import UChooClassifier, load_model
 from ..tree.progress import watching
 
 # %% auto #0

@@ -21,8 +21,8 @@ from ..data.events import Events
 from ..files.read import events_for
 from ..files.table import naming, quoted
 from ..metrics.labels import positive_class
+from ..model.estimator.classifier import load_model
 from ..model.export.text import name_text
-from ..model.storage.model_file import load_model
 
 # %% auto #0
 __all__ = ['scores_of', 'certificate_of', 'as_json', 'as_lines', 'evaluate']

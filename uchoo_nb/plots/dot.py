@@ -7,10 +7,10 @@ from __future__ import annotations
 
 import re
 
-from ..model.estimator.fitted import Fitted, likeliest
-from ..model.export.conditions import node_rules
-from .layout import TEXT_SIZE, Box, layout, shorten
+from ..model.estimator.fitted import Fitted
+from .layout import TEXT_SIZE, Box, layout
 from .style import GREY, INK, class_colours
+from .svg import node_tips
 
 # %% auto #0
 __all__ = ['to_dot']
@@ -21,24 +21,23 @@ def _quoted(*lines: str) -> str:
     return '"' + "\\n".join(plain) + '"'
 
 # %% ../../nbs/07_plots/03_dot.ipynb #5a999354
-def _statements(box: Box, colour: str, rule: str) -> list[str]:
+def _statements(box: Box, colour: str, tip: list[str]) -> list[str]:
     fill = f"{colour}55" if box.kind == "leaf" and not box.dropped else "#F3F3F3"
     ink = "#888888" if box.dropped else INK
     style = "rounded,filled,dashed" if box.kind == "folded" else "rounded,filled"
+    tooltip = _quoted(*(line.replace("\\", "\\\\") for line in tip))
     node = (
-        f"  {box.node} [label={_quoted(box.title, box.detail)}, tooltip={_quoted(shorten(rule, 2000))},"
+        f"  {box.node} [label={_quoted(box.title, box.detail)}, tooltip={tooltip},"
         f' style="{style}", fillcolor="{fill}", fontcolor="{ink}"];'
     )
     edge = f'  {box.parent} -> {box.node} [label={_quoted(*box.label)}, fontcolor="{ink}", penwidth={box.edge}];'
     return [node, edge] if box.node else [node]
 
 # %% ../../nbs/07_plots/03_dot.ipynb #62a69360
-def to_dot(
-    fitted: Fitted, *, leaf_filter: float = 0, max_depth: int | None = None, max_leaves: int | None = None
-) -> str:
+def to_dot(fitted: Fitted, *, max_depth: int | None = None, max_leaves: int | None = None) -> str:
     "The tree in Graphviz's DOT language, folded below `max_depth` or past about `max_leaves` rows."
-    picture = layout(fitted, leaf_filter=leaf_filter, max_depth=max_depth, max_leaves=max_leaves, legend=False)
-    colours, answer = class_colours(fitted.classes), likeliest(fitted.tree.proba)
+    boxes = layout(fitted, max_depth=max_depth, max_leaves=max_leaves, legend=False).boxes
+    colours, tips = class_colours(fitted.classes), node_tips(fitted, boxes)
     font = f'fontname="sans-serif", fontsize={TEXT_SIZE}, color="{GREY}"'
     lines = [
         "digraph tree {",
@@ -46,6 +45,6 @@ def to_dot(
         f"  node [shape=box, {font}];",
         f"  edge [dir=none, {font}];",
     ]
-    for box, rule in zip(picture.boxes, node_rules(fitted, [box.node for box in picture.boxes]), strict=True):
-        lines += _statements(box, colours[answer[box.node]], rule)
+    for box in boxes:
+        lines += _statements(box, colours[fitted.verdicts.chosen[box.node]], tips[box.node])
     return "\n".join([*lines, "}"])

@@ -7,14 +7,14 @@ from __future__ import annotations
 
 import heapq
 import unicodedata
+from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from ..data.masses import UNSEEN, Attribute
-from ..model.estimator.decisions import Options
-from ..model.estimator.fitted import Fitted, reaches
+from ..model.estimator.fitted import Fitted
 from ..model.export.conditions import Condition, bounds, branch_conditions, shorter_list
 from ..model.export.text import answers, name_text, softness_text, weight_text
 from .style import GREY, PALETTE, class_colours
@@ -25,13 +25,8 @@ __all__ = ['ROW', 'HEIGHT', 'PAD', 'BEND', 'MARGIN', 'TITLE_SIZE', 'TEXT_SIZE', 
            'shorten', 'branch_label', 'layout']
 
 # %% ../../nbs/07_plots/01_layout.ipynb #e0fd5785
-ROW, HEIGHT, PAD, BEND, MARGIN = (
-    46,
-    40,
-    6,
-    28,
-    8,
-)  # a leaf's row, a box, the space inside it, an edge's bend, the border
+ROW, HEIGHT, PAD = 46, 40, 6  # a leaf's row, a box, and the space inside it
+BEND, MARGIN = 28, 8  # an edge's bend, and the border
 TITLE_SIZE, TEXT_SIZE = 12, 10  # of the fonts
 TITLE_Y, DETAIL_Y, BAR_Y, BAR_HEIGHT = 14, 27, 31, 5  # two baselines and the bar, from a box's top
 MAX_EDGE = 10  # the width of an edge that carries all the weight
@@ -48,8 +43,8 @@ class Box(NamedTuple):
     width: float
     title: str
     detail: str
-    bar: list[tuple[str, float]]  # the colour and share of each class that has weight here
-    dropped: bool  # whether the leaf filter keeps no leaf at or below this node
+    bar: list[tuple[str, float]]  # the colour and probability of each class, unless no weight came here
+    dropped: bool  # whether every leaf at or below this node withholds its answer
     label: list[str]  # the branch's line above its edge and, if it needs two, the line below
     edge: float  # the edge's width
 
@@ -122,6 +117,9 @@ def _two_lines(outcomes: list[str], room: int = 26) -> list[str]:
     return lines
 
 # %% ../../nbs/07_plots/01_layout.ipynb #44d13df0
+_SIGNS = {"<=": "≤", ">=": "≥"}
+
+
 def branch_label(attribute: Attribute, condition: Condition) -> list[str]:
     "The one or two lines that label a branch."
     outcomes, ends = condition.outcomes or frozenset(), bounds(attribute, condition)
@@ -132,7 +130,7 @@ def branch_label(attribute: Attribute, condition: Condition) -> list[str]:
         lines = _two_lines(listed)
         lines[0] = ("not " if len(listed) == 1 else "all but ") * negated + lines[0]
     else:
-        sides = [f"{sign} {shorten(end)}" for sign, end in zip(">≤", ends, strict=True) if end]
+        sides = [f"{_SIGNS.get(sign, sign)} {shorten(end)}" for sign, end in ends]
         lines = [", ".join(sides) + " or new" * (UNSEEN in outcomes) if sides else "known"]
     return [lines[0], " ".join([*lines[1:], "or missing"])] if condition.gap else lines
 
@@ -141,54 +139,51 @@ def _opened(fitted: Fitted, max_depth: int | None, max_leaves: int | None) -> se
     "The tests whose branches are shown."
     if (max_depth is not None and max_depth < 0) or (max_leaves is not None and max_leaves < 1):
         raise ValueError(f"max_depth must be 0 or more and max_leaves 1 or more, not {max_depth} and {max_leaves}")
-    arity, weight = fitted.tree.nodes["arity"], fitted.tree.nodes["weight"]
-    deepest, most = np.inf if max_depth is None else max_depth, max_leaves or np.inf
+    tree, deepest, most = fitted.tree, np.inf if max_depth is None else max_depth, max_leaves or np.inf
     opened, rows, waiting = set(), 1, [(0.0, 0)]
     while waiting and rows < most:
         _, node = heapq.heappop(waiting)
-        if 0 < arity[node] <= 10 * most and fitted.depth[node] < deepest:
+        if 0 < len(children := tree.children(node)) <= 10 * most and fitted.depth[node] < deepest:
             opened.add(node)
-            rows += int(arity[node]) - 1
-            for child in fitted.tree.children(node):
-                heapq.heappush(waiting, (-float(weight[child]), child))
+            rows += len(children) - 1
+            for child in children:
+                heapq.heappush(waiting, (-float(tree.weight[child]), child))
     return opened
 
 # %% ../../nbs/07_plots/01_layout.ipynb #c5c03581
-def _leaves_below(fitted: Fitted, leaf_filter: float) -> tuple[list[int], list[int]]:
-    "For each node, the number of leaves at or below it, and of those that are kept."
-    leaf_filter = Options(leaf_filter).leaf_filter
-    is_leaf, parents = fitted.tree.nodes["arity"] == 0, fitted.tree.nodes["parent"].tolist()
-    leaves, kept = is_leaf.tolist(), (is_leaf & reaches(fitted.leaf_share, leaf_filter)).tolist()
-    for node in range(len(parents) - 1, 0, -1):
-        leaves[parents[node]] += leaves[node]
-        kept[parents[node]] += kept[node]
-    return leaves, kept
+def _worded(fitted: Fitted, opened: set[int]) -> Callable[[int], Box]:
+    "A function that makes a node's box, all but its place and its label."
+    tree, colours, answer = fitted.tree, class_colours(fitted.classes), answers(fitted)
+    is_leaf, weight = tree.is_leaf, tree.weight.tolist()
+    leaves, kept = tree.summed(np.c_[is_leaf, is_leaf & fitted.verdicts.answered]).T
 
-# %% ../../nbs/07_plots/01_layout.ipynb #7dc547bd
-def _boxes(fitted: Fitted, opened: set[int], leaf_filter: float) -> list[Box]:
-    nodes, counts, colours = fitted.tree.nodes, fitted.tree.counts, class_colours(fitted.classes)
-    (leaves, kept), answer, weights = _leaves_below(fitted, leaf_filter), answers(fitted), nodes["weight"].tolist()
-    boxes, row = [], 0
-    stack: list[tuple[int, int, float, list[str]]] = [(0, -1, MARGIN, [])]
-    while stack:
-        node, parent, x, label = stack.pop()
-        kind = "test" if node in opened else "folded" if nodes["arity"][node] else "leaf"
+    def box(node: int) -> Box:
+        kind = "leaf" if is_leaf[node] else "test" if node in opened else "folded"
         title, note = answer[node]
         if kind != "leaf":
-            title = name_text(fitted.schema[nodes["attribute"][node]].name)
-            note = softness_text(fitted, node) if kind == "test" else f"{leaves[node]:,} leaves"
-        title, detail = shorten(title), " · ".join(filter(None, [note, weight_text(weights[node])]))
+            title = name_text(fitted.schema[tree.attribute[node]].name)
+            note = softness_text(fitted, node) if kind == "test" else f"{leaves[node]:,.0f} leaves"
+        title, detail = shorten(title), " · ".join(filter(None, [shorten(note), f"weight {weight_text(weight[node])}"]))
         width = round(max(text_width(title, TITLE_SIZE), text_width(detail, TEXT_SIZE))) + 2 * PAD
-        bar = [(colours[i], float(counts[node, i] / counts[node].sum())) for i in np.flatnonzero(counts[node])]
-        edge = round(max(0.6, MAX_EDGE * weights[node] / weights[0]), 2)
-        boxes.append(Box(node, parent, kind, x, row * ROW, width, title, detail, bar, not kept[node], label, edge))
-        if kind == "test":
+        shown = np.flatnonzero(tree.proba[node] > 0.002) if weight[node] else []
+        bar = [(colours[label], float(tree.proba[node, label])) for label in shown]
+        edge = round(max(0.6, MAX_EDGE * weight[node] / weight[0]), 2)
+        return Box(node, int(tree.parent[node]), kind, 0, 0, width, title, detail, bar, not kept[node], [], edge)
+
+    return box
+
+# %% ../../nbs/07_plots/01_layout.ipynb #7dc547bd
+def _boxes(fitted: Fitted, opened: set[int]) -> list[Box]:
+    worded, boxes, row = _worded(fitted, opened), [], 0
+    stack: list[tuple[int, float, list[str]]] = [(0, MARGIN, [])]
+    while stack:
+        node, x, label = stack.pop()
+        boxes.append(box := worded(node)._replace(x=x, y=row * ROW, label=label))
+        if box.kind == "test":
             attribute = fitted.schema[fitted.tree.attribute[node]]
             labels = [branch_label(attribute, condition) for condition in branch_conditions(fitted, node)]
-            x += width + BEND + PAD + round(max(text_width(line, TEXT_SIZE) for lines in labels for line in lines))
-            stack += [(child, node, x, lines) for child, lines in zip(fitted.tree.children(node), labels, strict=True)][
-                ::-1
-            ]
+            x += box.width + BEND + PAD + round(max(text_width(line, TEXT_SIZE) for lines in labels for line in lines))
+            stack += [(child, x, lines) for child, lines in zip(fitted.tree.children(node), labels, strict=True)][::-1]
         else:
             row += 1
     return boxes
@@ -208,15 +203,10 @@ def _legend(fitted: Fitted, width: float) -> tuple[list[tuple[float, float, str,
 
 # %% ../../nbs/07_plots/01_layout.ipynb #72ebfe75
 def layout(
-    fitted: Fitted,
-    *,
-    leaf_filter: float = 0,
-    max_depth: int | None = None,
-    max_leaves: int | None = None,
-    legend: bool = True,
+    fitted: Fitted, *, max_depth: int | None = None, max_leaves: int | None = None, legend: bool = True
 ) -> Layout:
     "The picture of a tree, down to `max_depth`, in about `max_leaves` rows at most."
-    boxes = _boxes(fitted, _opened(fitted, max_depth, max_leaves), leaf_filter)
+    boxes = _boxes(fitted, _opened(fitted, max_depth, max_leaves))
     width = max(box.x + box.width for box in boxes) + MARGIN
     entries, right = _legend(fitted, max(width, 320)) if legend and len(fitted.classes) <= len(PALETTE) else ([], 0)
     top = entries[-1][1] + TEXT_SIZE + 2 * PAD if entries else MARGIN

@@ -20,10 +20,11 @@ from matplotlib.path import Path
 from sklearn.utils.validation import check_is_fitted
 
 from ..data.cells import to_dates
-from ..data.encoding import as_events, query_cells
+from ..data.encoding import as_events
 from ..data.frames import find_names
 from ..data.masses import Attribute, Floats
-from ..model.estimator.fitted import Fitted, likeliest
+from ..model.estimator.decisions import Labels, Rows, cells_of
+from ..model.estimator.fitted import Fitted
 from ..model.export.text import name_text
 from .layout import shorten
 from .style import INK, PALETTE, class_colours, show_as_typed
@@ -46,8 +47,8 @@ def _columns(fitted: Fitted, attributes: Sequence[str | int]) -> list[int]:
     return columns
 
 # %% ../../nbs/07_plots/05_regions.ipynb #b285bcbc
-def _points(fitted: Fitted, X: Any, columns: list[int]) -> Floats:
-    cells = query_cells(X, fitted.schema, fitted.named)
+def _points(fitted: Fitted, X: Rows, columns: list[int]) -> Floats:
+    cells = cells_of(fitted, X)
     if not len(cells.point):
         return cells.values[:, columns]
     means, spread = np.add.reduceat(cells.point * cells.mass, cells.start[:-1]), cells.spread[:, columns]
@@ -61,39 +62,43 @@ def _on_axis(values: Any, attribute: Attribute) -> Any:
 # %% ../../nbs/07_plots/05_regions.ipynb #f3471dc9
 def _cut_lines(fitted: Fitted, columns: list[int], frame: Floats) -> Floats:
     "Lines × their two ends × x and y. `frame` has the lower and the upper corner."
-    lines, stack = [], [(0, frame)]
+    lines, stack, is_leaf = [], [(0, frame)], fitted.tree.is_leaf
     while stack:
         node, box = stack.pop()
-        record, children = fitted.tree.nodes[node], fitted.tree.children(node)
-        if record["attribute"] not in columns:
-            stack += [(child, box) for child in children]
+        if is_leaf[node]:
             continue
-        axis, lower, upper = columns.index(record["attribute"]), box.copy(), box.copy()
-        lower[1, axis] = upper[0, axis] = np.clip(record["cut"], *box[:, axis])
-        lines.append([upper[0], lower[1]])
-        stack += [(children[0], lower), (children[1], upper)]
+        test = fitted.tree.test(node)
+        if test.attribute not in columns:
+            stack += [(child, box) for branch, child in enumerate(test.children) if test.gap in (None, branch)]
+            continue
+        axis, lower, upper = columns.index(test.attribute), box.copy(), box.copy()
+        lower[1, axis] = upper[0, axis] = np.clip(test.cut, *box[:, axis])
+        if test.cut < box[1, axis]:
+            lines.append([upper[0], lower[1]])
+            stack.append((test.children[1], upper))
+        stack.append((test.children[0], lower))
     return np.reshape(lines, (-1, 2, 2))
 
 # %% ../../nbs/07_plots/05_regions.ipynb #83d55b11
 def _grid_lines(fitted: Fitted, column: int, ends: Floats) -> Floats:
-    nodes = fitted.tree.nodes[fitted.tree.nodes["attribute"] == column]
-    cuts = nodes["cut"][np.argsort(-nodes["weight"])[:600]]
-    return np.union1d(np.linspace(ends[0], ends[1], 200), cuts)
+    nodes = np.flatnonzero(fitted.tree.attribute == column)
+    cuts = [fitted.tree.test(node).cut for node in nodes[np.argsort(-fitted.tree.weight[nodes])[:600]]]
+    return np.union1d(np.linspace(ends[0], ends[1], 200), np.clip(cuts, *ends))
 
 
-def _decide_grid(model: UChooClassifier, columns: list[int], grid: list[Floats], leaf_filter: float) -> pd.DataFrame:
+def _decide_grid(model: UChooClassifier, columns: list[int], grid: list[Floats]) -> pd.DataFrame:
     schema, middles = model.fitted_.schema, np.meshgrid(*(lines[:-1] / 2 + lines[1:] / 2 for lines in grid))
     cells = dict.fromkeys((attribute.name for attribute in schema), np.full(middles[0].size, np.nan))
     for attribute, values in zip((schema[column] for column in columns), middles, strict=True):
         cells[attribute.name] = to_dates(values.ravel()) if attribute.is_date else values.ravel()
     frame, step = pd.DataFrame(cells, copy=False), 10**7 // len(schema)
-    return pd.concat(model.decide(frame[i : i + step], leaf_filter=leaf_filter) for i in range(0, len(frame), step))
+    return pd.concat(model.decide(frame[i : i + step]) for i in range(0, len(frame), step))
 
 # %% ../../nbs/07_plots/05_regions.ipynb #a7a420f1
 def _paint(ax: Axes, fitted: Fitted, x: Floats, y: Floats, decisions: pd.DataFrame) -> None:
     shape, proba = (len(y) - 1, len(x) - 1), decisions.iloc[:, -len(fitted.classes) :].to_numpy(float)
-    colours = to_rgba_array(class_colours(fitted.classes))[likeliest(proba), :3]
-    tints = 1 - (1 - colours) * 0.36 * proba.max(axis=1, keepdims=True) ** 1.5
+    colours = to_rgba_array(class_colours(fitted.classes))[fitted.policy.choose(proba), :3]
+    tints = 1 - (1 - colours) * (0.08 + 0.28 * decisions[["confidence"]].to_numpy(float) ** 2)
     ax.pcolormesh(x, y, tints.reshape(*shape, 3), rasterized=True)
     steps = np.diff(~decisions["answered"].to_numpy().reshape(shape) * 1, prepend=0, append=0)
     (row, start), (_, stop) = np.nonzero(steps > 0), np.nonzero(steps < 0)
@@ -141,22 +146,52 @@ def _label_axes(ax: Axes, plane: list[Attribute]) -> None:
 # %% ../../nbs/07_plots/05_regions.ipynb #14c77092
 def plot_regions(
     model: UChooClassifier,
-    X: Any,
-    y: Any,
+    X: Rows,
+    y: Labels | None,
     attributes: Sequence[str | int],
     *,
-    leaf_filter: float = 0,
     ax: Axes | None = None,
+    **decision_options: Any,
 ) -> Axes:
-    "Draw the leaves on the plane of two numeric `attributes`, under the points `X`. For `Events`, `y` is None."
+    """Draw the model's answers on the plane of two numeric attributes, under some points.
+
+    Any other attribute is taken as missing.
+
+    Parameters
+    ----------
+    model : UChooClassifier
+        A fitted model.
+    X : Events, DataFrame or array-like
+        The points.
+    y : array-like or None
+        Their classes. Events bring their own.
+    attributes : pair of str or int
+        The names or positions of the attributes across and up.
+    ax : Axes, optional
+        Where to draw. By default a new figure is made.
+    **decision_options
+        The options of `decide`, by default the model's own. Where it withholds, the plane is hatched.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> from uchoo_nb import UChooClassifier, load_dataset, plots
+    >>> iris = load_dataset("iris")
+    >>> plots.plot_regions(UChooClassifier().fit(iris), iris, None, [2, 3]).get_xlabel()
+    'petal length (cm)'
+    """
     check_is_fitted(model)
+    model = model.with_options(**decision_options)
     fitted, columns = model.fitted_, _columns(model.fitted_, attributes)
     plane, points, labels = [fitted.schema[j] for j in columns], _points(fitted, X, columns), as_events(X, y).labels
     known = np.vstack([points, [one.low for one in plane], [one.high for one in plane]])
     low, high = np.nanmin(known, axis=0), np.nanmax(known, axis=0)
     frame = np.array([low, high]) + np.outer([-0.04, 0.04], np.where(high > low, high - low, 1 + abs(low)))
     grid = [_grid_lines(fitted, column, ends) for column, ends in zip(columns, frame.T, strict=True)]
-    decisions, lines = _decide_grid(model, columns, grid, leaf_filter), _cut_lines(fitted, columns, frame)
+    decisions, lines = _decide_grid(model, columns, grid), _cut_lines(fitted, columns, frame)
 
     ax = ax or plt.subplots(figsize=(7, 4.4), layout="constrained")[1]
     across, up = map(_on_axis, grid, plane)

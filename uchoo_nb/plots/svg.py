@@ -7,9 +7,11 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from html import escape
+from typing import Any
 
 from ..model.estimator.fitted import Fitted
 from ..model.export.conditions import node_rules
+from ..model.export.text import answers, name_text, softness_text, weight_text
 from uchoo_nb.plots.layout import (
     HEIGHT,
     TEXT_SIZE,
@@ -19,12 +21,13 @@ from uchoo_nb.plots.layout import (
     edge_points,
     label_places,
     layout,
+    shorten,
     word_places,
 )
 from .style import GREY, INK
 
 # %% auto #0
-__all__ = ['layout_svg', 'to_svg', 'preview_svg']
+__all__ = ['layout_svg', 'node_tips', 'to_svg']
 
 # %% ../../nbs/07_plots/02_svg.ipynb #878d1009
 def _text(x: float, y: float, text: str, size: int = TEXT_SIZE) -> str:
@@ -40,10 +43,10 @@ def _group(role: str, box: Box, parts: list[str]) -> str:
     return f'<g class="{role}" data-node="{box.node}"{fade}>{"".join(parts)}</g>'
 
 # %% ../../nbs/07_plots/02_svg.ipynb #966cb28d
-def _node(box: Box, tip: str | None) -> str:
+def _node(box: Box, tip: str) -> str:
     paint = f'rx="4" stroke="currentColor" stroke-opacity="0.5" fill-opacity="{0 if box.kind == "leaf" else 0.06}"'
     parts = [
-        f"<title>{escape(tip, quote=False)}</title>" if tip else "",
+        tip,
         _rect(box.x, box.y, box.width, HEIGHT, paint + ' stroke-dasharray="4 3"' * (box.kind == "folded")),
         *(_text(*place) for place in word_places(box)),
         *(_rect(*place, f'fill="{colour}"') for place, colour in bar_places(box)),
@@ -51,37 +54,46 @@ def _node(box: Box, tip: str | None) -> str:
     return _group("node", box, parts)
 
 
-def _edge(parent: Box, box: Box) -> str:
+def _edge(parent: Box, box: Box, tip: str) -> str:
     path = "M{} C{} {} {} L{}".format(*(f"{x:.1f},{y:.1f}" for x, y in edge_points(parent, box)))
     line = f'<path d="{path}" fill="none" stroke="{GREY}" stroke-width="{box.edge}"/>'
-    return _group("edge", box, [line, *(_text(*place) for place in label_places(parent, box))])
+    return _group("edge", box, [tip, line, *(_text(*place) for place in label_places(parent, box))])
 
 # %% ../../nbs/07_plots/02_svg.ipynb #9c19495e
 def layout_svg(picture: Layout, tips: Mapping[int, str] | None = None, style: str = "") -> str:
-    "A layout as an `<svg>` element. `tips` are shown when the pointer rests on a node."
+    "A layout as an `<svg>` element. `tips` are shown when the pointer rests on a node or its edge."
     boxes, size = {box.node: box for box in picture.boxes}, f"{picture.width:.0f} {picture.height:.0f}"
+    titles = {node: f"<title>{escape(tip, quote=False)}</title>" for node, tip in (tips or {}).items()}
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{picture.width:.0f}" height="{picture.height:.0f}"'
         f' viewBox="0 0 {size}" role="img" aria-label="A decision tree" font-family="sans-serif"'
         f' fill="currentColor" style="{escape(style)}">',
-        *(_edge(boxes[box.parent], box) for box in picture.boxes[1:]),
-        *(_node(box, (tips or {}).get(box.node)) for box in picture.boxes),
+        *(_edge(boxes[box.parent], box, titles.get(box.node, "")) for box in picture.boxes[1:]),
+        *(_node(box, titles.get(box.node, "")) for box in picture.boxes),
     ]
     for x, y, colour, name in picture.legend:
         parts += [_rect(x, y, TEXT_SIZE, TEXT_SIZE, f'fill="{colour}"'), _text(x + TEXT_SIZE + 4, y + 9, name)]
     return "\n".join([*parts, "</svg>"])
 
 # %% ../../nbs/07_plots/02_svg.ipynb #a7faea71
-def to_svg(
-    fitted: Fitted, *, leaf_filter: float = 0, max_depth: int | None = None, max_leaves: int | None = None
-) -> str:
-    "The tree as an SVG document, folded below `max_depth` or past about `max_leaves` rows."
-    picture = layout(fitted, leaf_filter=leaf_filter, max_depth=max_depth, max_leaves=max_leaves)
-    nodes = [box.node for box in picture.boxes]
-    tips = dict(zip(nodes, node_rules(fitted, nodes), strict=True))
-    return layout_svg(picture, tips, f"background: white; color: {INK}")
+def node_tips(fitted: Fitted, boxes: list[Box]) -> dict[int, list[str]]:
+    "For the node of each box: its rule, and what the words in the box stand for."
+    tips, answer = {}, answers(fitted)
+    for box, rule in zip(boxes, node_rules(fitted, [box.node for box in boxes]), strict=True):
+        if box.kind == "leaf":
+            said = "Answer: {} (probability: {})".format(*answer[box.node])
+        else:
+            said = f"Asks for {name_text(fitted.schema[fitted.tree.attribute[box.node]].name)}"
+        if box.kind == "test" and softness_text(fitted, box.node):
+            said += ". The cut is soft: a value this far below or above it is divided between the branches"
+        weight = f"Weight: {weight_text(fitted.tree.weight[box.node])} of the training cases came here."
+        tips[box.node] = [shorten(rule, 2000), f"{said}.", weight]
+    return tips
 
-# %% ../../nbs/07_plots/02_svg.ipynb #999feb7c
-def preview_svg(fitted: Fitted) -> str:
-    "The top of the tree, at a size that suits a notebook."
-    return to_svg(fitted, max_depth=5, max_leaves=16)
+
+def to_svg(fitted: Fitted, *, max_depth: int | None = None, max_leaves: int | None = None, **options: Any) -> str:
+    "The tree as an SVG document, folded below `max_depth` or past about `max_leaves` rows."
+    fitted = fitted.with_options(**options)
+    picture = layout(fitted, max_depth=max_depth, max_leaves=max_leaves)
+    tips = {node: "\n".join(lines) for node, lines in node_tips(fitted, picture.boxes).items()}
+    return layout_svg(picture, tips, f"background: white; color: {INK}")

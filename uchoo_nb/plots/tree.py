@@ -94,9 +94,9 @@ class _ToScale(Artist):
             collection.set_linewidth([width * points for width in widths])
 
 # %% ../../nbs/07_plots/04_tree.ipynb #f19aff53
-def _fitting_layout(fitted: Fitted, leaf_filter: float, max_depth: int | None, max_leaves: int) -> Layout:
+def _fitting_layout(fitted: Fitted, max_depth: int | None, max_leaves: int) -> Layout:
     while True:
-        picture = layout(fitted, leaf_filter=leaf_filter, max_depth=max_depth, max_leaves=max_leaves)
+        picture = layout(fitted, max_depth=max_depth, max_leaves=max_leaves)
         if max_leaves == 1 or (picture.width * picture.height <= 5e7 and max(picture.width, picture.height) <= 3e4):
             return picture
         max_leaves = max_leaves * 3 // 4
@@ -105,14 +105,39 @@ def _fitting_layout(fitted: Fitted, leaf_filter: float, max_depth: int | None, m
 def plot_tree(
     model: UChooClassifier,
     *,
-    leaf_filter: float = 0,
     max_depth: int | None = None,
     max_leaves: int = 500,
     ax: Axes | None = None,
+    **decision_options: Any,
 ) -> Axes:
-    "Draw a fitted model's tree, folded below `max_depth` or past about `max_leaves` rows."
+    """Draw a fitted model's tree, from left to right.
+
+    Parameters
+    ----------
+    model : UChooClassifier
+        A fitted model.
+    max_depth : int, optional
+        Fold the subtrees below this depth.
+    max_leaves : int, default=500
+        Fold the lightest subtrees until about so many ends are left.
+    ax : Axes, optional
+        Where to draw. By default a new figure is made, as large as the tree needs.
+    **decision_options
+        The options of `decide`, by default the model's own. The leaves that withhold are grey.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> from uchoo_nb import UChooClassifier, load_dataset, plots
+    >>> ax = plots.plot_tree(UChooClassifier.c45().fit(load_dataset("weather")), leaf_filter=0.2)
+    >>> [text.get_text() for text in ax.texts].count("withheld")
+    2
+    """
     check_is_fitted(model)
-    picture = _fitting_layout(model.fitted_, leaf_filter, max_depth, max_leaves)
+    picture = _fitting_layout(model.fitted_.with_options(**decision_options), max_depth, max_leaves)
     if ax is None:
         ax = plt.figure(figsize=(picture.width / 90, picture.height / 90)).add_axes((0, 0, 1, 1))
     ax.add_artist(_ToScale(_draw_words(ax, picture), _draw_shapes(ax, picture)))

@@ -11,14 +11,14 @@ from typing import NamedTuple, TypeVar
 
 from ...data.masses import UNSEEN, Attribute
 from ..estimator.fitted import Fitted
-from .text import name_text, outcome_texts, value_text
+from .text import bound_of, name_text, outcome_texts, value_text
 from ...tree.nodes import ALL_KNOWN
 
 Item = TypeVar("Item")
 
 # %% auto #0
-__all__ = ['Item', 'Condition', 'branch_conditions', 'shorter_list', 'bounds', 'condition_text', 'along_paths', 'rule_text',
-           'node_rules']
+__all__ = ['Item', 'Condition', 'branch_conditions', 'shorter_list', 'comparisons', 'bounds', 'condition_text', 'along_paths',
+           'rule_text', 'node_rules', 'loose_ends']
 
 # %% ../../../nbs/05_model/2_export/01_conditions.ipynb #0fa9c2a5
 class Condition(NamedTuple):
@@ -64,34 +64,36 @@ def shorter_list(attribute: Attribute, outcomes: frozenset[int]) -> tuple[bool, 
     return negated, outcome_texts(attribute, set(every) - outcomes if negated else outcomes)
 
 # %% ../../../nbs/05_model/2_export/01_conditions.ipynb #9dc640c2
-def bounds(attribute: Attribute, condition: Condition) -> tuple[str | None, str | None] | None:
-    "The words for the ends of an interval, with None for an open end. A set that is no interval gives None."
+def comparisons(condition: Condition) -> list[tuple[str, float]]:
+    "The sign and the number for each end of an interval that has one, the lower first."
+    ends = [(signs, *bound_of(cut)) for signs, cut in [((">", ">="), condition.low), (("<=", "<"), condition.high)]]
+    return [(signs[is_above], bound) for signs, bound, is_above in ends if math.isfinite(bound)]
+
+
+def bounds(attribute: Attribute, condition: Condition) -> list[tuple[str, str]] | None:
+    "The sign and the words for each end of an interval. A set that is no interval gives None."
     if condition.outcomes is None:
-        low, high = (value_text(end, attribute) if math.isfinite(end) else None for end in condition[:2])
-        return low, high
+        return [(sign, value_text(bound, attribute)) for sign, bound in comparisons(condition)]
     known, last = sorted(condition.outcomes - {UNSEEN}), len(attribute.positions) - 1
     if len(condition.outcomes) == last + 2:
-        return None, None
+        return []
     if attribute.kind != "ordered" or not 1 < len(known) <= last or known[-1] - known[0] >= len(known):
         return None
-    below, top = outcome_texts(attribute, [max(known[0] - 1, 0), known[-1]])
-    return below if known[0] else None, top if known[-1] < last else None
+    ends = [(">", known[0] - 1), ("<=", known[-1])]
+    return [(sign, outcome_texts(attribute, [end])[0]) for sign, end in ends if 0 <= end < last]
 
 # %% ../../../nbs/05_model/2_export/01_conditions.ipynb #b478eec4
 def _known_text(attribute: Attribute, condition: Condition) -> str:
     name, outcomes = name_text(attribute.name), condition.outcomes or frozenset()
-    if (ends := bounds(attribute, condition)) == (None, None):
-        return f"{name} is known"
-    if ends is None:
+    if (ends := bounds(attribute, condition)) is None:
         negated, listed = shorter_list(attribute, outcomes)
         if len(listed) == 1:
             return f"{name} {'!=' if negated else '='} {listed[0]}"
         return f"{name} {'not in' if negated else 'in'} {{{', '.join(listed)}}}"
-    low, high = ends
-    interval = (
-        f"{name} > {low}" if high is None else f"{name} <= {high}" if low is None else f"{low} < {name} <= {high}"
-    )
-    return interval + " or new" * (UNSEEN in outcomes)
+    if not ends:
+        return f"{name} is known"
+    start = f"{ends[0][1]} {ends[0][0].replace('>', '<')} " if len(ends) == 2 else ""
+    return f"{start}{name} {' '.join(ends[-1])}" + " or new" * (UNSEEN in outcomes)
 
 
 def condition_text(attribute: Attribute, condition: Condition) -> str:
@@ -128,3 +130,14 @@ def node_rules(fitted: Fitted, nodes: Iterable[int]) -> list[str]:
     "The rule of each of `nodes`, with the tests on one attribute merged."
     paths = along_paths(fitted, nodes, lambda column, condition: condition_text(fitted.schema[column], condition))
     return list(map(rule_text, paths))
+
+# %% ../../../nbs/05_model/2_export/01_conditions.ipynb #fd62e8eb
+def loose_ends(fitted: Fitted) -> list[str]:
+    "Which of `soft`, `gap` and `other` the rules of this tree leave unsaid. A crisp tree has none."
+    tests = [fitted.tree.test(node) for node, column in enumerate(fitted.tree.attribute.tolist()) if column >= 0]
+    found = {
+        "soft": fitted.tree.is_soft,
+        "gap": any(test.gap is None for test in tests),
+        "other": any(test.routes and test.other is None for test in tests),
+    }
+    return [end for end, is_there in found.items() if is_there]

@@ -15,23 +15,35 @@ from typing import Any, TypeVar
 import numpy as np
 
 from ...data.masses import UNSEEN, Attribute
-from ..estimator.fitted import Fitted, likeliest
+from ..estimator.fitted import Fitted
 
 Item = TypeVar("Item")
 
 # %% auto #0
-__all__ = ['Item', 'Condition', 'value_text', 'name_text', 'outcome_text', 'branch_conditions', 'condition_text', 'outcome_texts',
-           'along_paths', 'node_rules', 'softness_text', 'weight_text', 'answers', 'to_text']
+__all__ = ['Item', 'Condition', 'number_text', 'value_text', 'bound_of', 'name_text', 'outcome_text', 'branch_conditions',
+           'condition_text', 'outcome_texts', 'along_paths', 'node_rules', 'softness_text', 'weight_text',
+           'chance_text', 'answers', 'to_text']
 
 # %% ../../../nbs/05_model/2_export/00_text.ipynb #3b8f2e5a
+def number_text(value: float) -> str:
+    "A number, exactly."
+    return repr(float(value) + 0.0).removesuffix(".0")
+
+
 def value_text(value: float, attribute: Attribute) -> str:
     "A value of a numeric attribute, exactly."
-    digits = repr(float(value) + 0.0).removesuffix(".0")
+    digits = number_text(value)
     if not attribute.is_date:
         return digits
     seconds = math.floor(value)
     fraction = f"{Decimal(digits) - seconds:f}".removeprefix("0")
     return (str(np.datetime64(seconds, "s")).replace("T", " ") + fraction).removesuffix(" 00:00:00")
+
+# %% ../../../nbs/05_model/2_export/00_text.ipynb #bd620e9b
+def bound_of(cut: float) -> tuple[float, bool]:
+    "The number to print for `cut`, and whether a value equal to that number lies above the cut."
+    above = math.nextafter(cut, math.inf)
+    return (above, True) if math.isfinite(above) and len(repr(above)) + 3 < len(repr(cut)) else (cut, False)
 
 # %% ../../../nbs/05_model/2_export/00_text.ipynb #55decd18
 _CONTROLS = [*range(32), *range(127, 160), 0x2028, 0x2029, *range(0xD800, 0xE000), 0xFFFE, 0xFFFF]
@@ -120,40 +132,33 @@ def _width_text(width: float, attribute: Attribute) -> str:
 
 def softness_text(fitted: Fitted, node: int) -> str:
     "How far the cut at `node` reaches to each side, or nothing unless it is soft."
-    record = fitted.tree.nodes[node]
-    low, cut, high = float(record["low"]), float(record["cut"]), float(record["high"])
+    test = fitted.tree.test(node)
+    low, cut, high, attribute = test.low, test.cut, test.high, fitted.schema[test.attribute]
     if low == high:
         return ""
-    attribute = fitted.schema[record["attribute"]]
     return f"soft -{_width_text(cut - low, attribute)}/+{_width_text(high - cut, attribute)}"
 
 # %% ../../../nbs/05_model/2_export/00_text.ipynb #f12a4482
 def weight_text(weight: float) -> str:
     "A weight, to three digits or to the unit."
-    return f"weight {weight:,.0f}" if weight >= 100 else f"weight {weight:.3g}"
+    return f"{weight:,.0f}" if weight >= 100 else f"{weight:.3g}"
+
+
+def chance_text(probability: float) -> str:
+    "A probability in per cent, to three digits."
+    return ">99.9%" if 0.9995 <= probability < 1 - 1e-12 else f"{100 * probability:.3g}%"
 
 
 def answers(fitted: Fitted) -> list[tuple[str, str]]:
-    "For each node, the name of its class and that class's probability as a percentage."
-    names, proba = [name_text(label) for label in fitted.classes], fitted.tree.proba
-    best = likeliest(proba)
-    chances = proba[np.arange(len(best)), best]
-    return [(names[i], f"{100 * p:.3g}%") for i, p in zip(best.tolist(), chances.tolist(), strict=True)]
+    "For each node, its answer and that answer's probability, or `withheld` and what the answer would have been."
+    names, verdicts = [name_text(label) for label in fitted.classes], (field.tolist() for field in fitted.verdicts)
+    return [
+        (names[chosen], chance_text(p)) if answered else ("withheld", f"{names[chosen]} {chance_text(p)}")
+        for chosen, p, answered in zip(*verdicts, strict=True)
+    ]
 
 # %% ../../../nbs/05_model/2_export/00_text.ipynb #ba7ec34c
 def to_text(fitted: Fitted) -> str:
-    "The tree as indented text, with a line for each branch."
-    arity, weight = fitted.tree.nodes["arity"].tolist(), fitted.tree.nodes["weight"].tolist()
-    answer, lines, stack = answers(fitted), [], [(0, -1, "always")]
-    while stack:
-        node, depth, line = stack.pop()
-        if not arity[node]:
-            line += f": {answer[node][0]} ({answer[node][1]}, {weight_text(weight[node])})"
-        else:
-            attribute, soft = fitted.schema[fitted.tree.nodes["attribute"][node]], softness_text(fitted, node)
-            tests = [condition_text(attribute, condition) for condition in branch_conditions(fitted, node)]
-            branches = zip(fitted.tree.children(node), tests, strict=True)
-            stack += [(child, depth + 1, f"{test} [{soft}]" if soft else test) for child, test in branches][::-1]
-        if node or not arity[node]:
-            lines.append("|   " * min(depth, 32) + (f"({depth}) " if depth > 32 else "") + line)
-    return "\n".join(lines)
+    from uchoo_nb.model.export.listing import to_text
+
+    return to_text(fitted)
