@@ -13,13 +13,13 @@ import numpy as np
 from ..compiled import inline, kernel
 from ..data.masses import Floats, Longs, Masses
 from .limits import DECISION_TOLERANCE
-from .nodes import NO_BRANCH, Records, Tree
+from .nodes import Records, Tree
 from .progress import each
-from .routing import Cells, branch_of, divide_cell, first_share, flatten, spread_at, value_at
+from .routing import Cells, first_share, flatten, route_cell, value_at
 
 # %% auto #0
-__all__ = ['TOKEN', 'put', 'step_plainly', 'step_otherwise', 'trace', 'ends_of', 'median_share', 'main_end', 'Descent', 'descend',
-           'all_ends']
+__all__ = ['TOKEN', 'CUT', 'put', 'step', 'list_cuts', 'step_surely', 'step_softly', 'Room', 'walk_block', 'ends_of',
+           'median_share', 'main_end', 'Descent', 'descend', 'all_ends']
 
 # %% ../../nbs/04_tree/15_descent.ipynb #058b0c3e
 TOKEN = np.dtype([("row", np.uint32), ("node", np.uint32), ("mass", np.float64)])
@@ -34,64 +34,94 @@ def put(tokens: Records, size: int, row: int, node: int, mass: float) -> int:
 
 
 @inline
-def step_plainly(tree: Tree, cells: Cells, now: Records, size: int, then: Records) -> tuple[int, int]:
-    "Move the tokens that have a number to compare into `then`, and keep the others in `now`. Return how many of each."
-    made, kept = 0, 0
-    for i in range(size):
-        row, number, mass = now[i]["row"], now[i]["node"], now[i]["mass"]
-        node = tree.nodes[number]
-        value = value_at(cells, row, max(node["attribute"], 0))
-        is_plain = (value == value) & (node["arity"] > 0) & (node["routes"] == 0)
-        first, moved = first_share(node, value), mass * is_plain
-        made = put(then, made, row, node["first"], moved * first)
-        made = put(then, made, row, node["first"] + 1, moved * (1 - first))
-        kept = put(now, kept, row, number, mass - moved)
-    return made, kept
-
-# %% ../../nbs/04_tree/15_descent.ipynb #a296010d
-@inline
-def step_otherwise(tree: Tree, cells: Cells, token: Any, then: Records, made: int, shares: Floats) -> tuple[int, float]:
+def step(tree: Tree, cells: Cells, token: Any, then: Records, made: int, shares: Floats) -> tuple[int, float]:
     "Move a token past its test, into `then`. Return the new size of that, and the mass that has no route."
     row, node, mass = token["row"], tree.nodes[token["node"]], token["mass"]
-    value = value_at(cells, row, node["attribute"])
-    cell = -1 if value == value else spread_at(cells, row, node["attribute"])
-    if value == value or (cell < 0 and node["gap"] != NO_BRANCH):
-        branch = branch_of(node, tree.routes, value) if value == value else node["gap"]
-        return put(then, made, row, node["first"] + branch, mass * (branch >= 0)), mass * (branch < 0)
-    if cell >= 0:
-        divide_cell(tree.nodes, tree.routes, token["node"], cells, cell, True, shares)
-    for branch in range(node["arity"]):
-        child = node["first"] + branch
-        made = put(then, made, row, child, mass * (shares[branch] if cell >= 0 else tree.nodes[child]["share"]))
-    return made, mass * shares[node["arity"]] if cell >= 0 else 0.0
+    route_cell(tree.nodes, tree.routes, token["node"], cells, row, shares)
+    for branch in range(np.uint64(node["arity"])):
+        made = put(then, made, row, node["first"] + np.int64(branch), mass * shares[branch])
+    return made, mass * shares[node["arity"]]
 
-# %% ../../nbs/04_tree/15_descent.ipynb #a0946bdb
+# %% ../../nbs/04_tree/15_descent.ipynb #a296010d
+CUT = np.dtype([("low", "f8"), ("cut", "f8"), ("high", "f8"), ("attribute", "u4"), ("jump", "u4")])
+
+
 @inline
-def trace(tree: Tree, cells: Cells, start: int, stop: int, tokens: Records, ended: int, shares: Floats) -> int:
-    "Add the ends of the rows `start:stop` to the `ended` in `tokens[2]`. Return their number, or -1 if too many."
-    now, then, ends, size = tokens[0], tokens[1], tokens[2], 0
+def list_cuts(nodes: Records, cuts: Records) -> None:
+    "Fill `cuts`. A node's first child is `jump` nodes further on."
+    for number in range(len(cuts)):
+        node, cut = nodes[number], cuts[number]
+        blank = 0.0 if node["arity"] and not node["routes"] else np.nan
+        cut["low"], cut["cut"], cut["high"] = node["low"] + blank, node["cut"], node["high"] + blank
+        cut["attribute"], cut["jump"] = max(node["attribute"], 0), node["first"] - number if node["arity"] else 0
+
+# %% ../../nbs/04_tree/15_descent.ipynb #8cc679d5
+@inline
+def step_surely(cuts: Records, cells: Cells, now: Records) -> None:
+    "Move each token whose number lies wholly on one side of its cut."
+    for i in range(np.uint64(len(now))):
+        cut = cuts[now[i]["node"]]
+        value = value_at(cells, now[i]["row"], cut["attribute"])
+        second = np.uint64(value > cut["high"])
+        now[i]["node"] += second + (second | np.uint64(value <= cut["low"])) * cut["jump"]
+
+
+@inline
+def step_softly(cuts: Records, cells: Cells, now: Records, then: Records) -> tuple[int, int]:
+    "Move the tokens that have a number to compare into `then`, and keep the others in `now`. Return how many of each."
+    made, kept = 0, 0
+    for i in range(np.uint64(len(now))):
+        row, node, mass = now[i]["row"], now[i]["node"], now[i]["mass"]
+        cut = cuts[node]
+        value = value_at(cells, row, cut["attribute"])
+        share, first, second = first_share(cut, value), int(value <= cut["high"]), int(value > cut["low"])
+        put(then, made, row, node + cut["jump"], mass * share)
+        put(then, made + first, row, node + cut["jump"] + 1, mass * (1 - share))
+        put(now, kept, row, node, mass)
+        made, kept = made + first + second, kept + 1 - (first | second)
+    return made, kept
+
+# %% ../../nbs/04_tree/15_descent.ipynb #9b98be81
+class Room(NamedTuple):
+    "Working memory for a descent."
+
+    cuts: Records  # empty if the rows are too few to pay for it
+    tokens: Records  # those of this level, those of the next, and the ends
+    shares: Floats
+
+
+@inline
+def walk_block(tree: Tree, cells: Cells, start: int, stop: int, room: Room, ended: int) -> int:
+    "Add the ends of the rows `start:stop` to the `ended` that there are. Return their number, or -1 if too many."
+    now, then, ends, size = room.tokens[0], room.tokens[1], room.tokens[2], 0
     for row in range(start, stop):
         size = put(now, size, row, 0, 1.0)
     while size:
         if ended + 2 * size >= len(ends):
             return -1
-        size, kept = step_plainly(tree, cells, now, size, then)
+        size, kept = 0, size
+        if len(room.cuts):
+            for _ in range(4 if tree.nodes[0]["routes"] == 0 else 1):
+                step_surely(room.cuts, cells, now[:kept])
+            size, kept = step_softly(room.cuts, cells, now[:kept], then)
         for token in now[:kept]:
             arity, mass = tree.nodes[token["node"]]["arity"], token["mass"]
-            if size + arity >= len(then):
-                return -1
             if arity:
-                size, mass = step_otherwise(tree, cells, token, then, size, shares)
+                if size + arity >= len(then):
+                    return -1
+                size, mass = step(tree, cells, token, then, size, room.shares)
             ended = put(ends, ended, token["row"], token["node"], mass)
         now, then = then, now
     return ended
 
 # %% ../../nbs/04_tree/15_descent.ipynb #76d398b5
 @kernel
-def _fill(tree: Tree, cells: Cells, start: int, stop: int, tokens: Records, shares: Floats) -> tuple[int, int]:
-    rows, ended = 128, 0
+def _fill(tree: Tree, cells: Cells, start: int, stop: int, room: Room, is_new: bool) -> tuple[int, int]:
+    rows, ended = 64, 0
+    if is_new:
+        list_cuts(tree.nodes, room.cuts)
     while start < stop and rows:
-        more = trace(tree, cells, start, min(start + rows, stop), tokens, ended, shares)
+        more = walk_block(tree, cells, start, min(start + rows, stop), room, ended)
         if more < 0:
             rows = min(rows, stop - start) // 2
         else:
@@ -101,14 +131,15 @@ def _fill(tree: Tree, cells: Cells, start: int, stop: int, tokens: Records, shar
 
 def ends_of(tree: Tree, cells: Cells, start: int, stop: int) -> Iterator[Records]:
     "Where the rows `start:stop` end, some whole rows at a time. Each array is overwritten by the next."
-    room = min(512 + 16 * (stop - start), 65_536)
-    tokens, shares = np.empty((3, room), TOKEN), np.empty(room)
+    cuts, size = np.empty(tree.size * (20 * (stop - start) > tree.size), CUT), min(512 + 16 * (stop - start), 32_768)
+    room, first = Room(cuts, np.empty((3, size), TOKEN), np.empty(size)), start
     while start < stop:
-        start, ended = _fill(tree, cells, start, stop, tokens, shares)
+        start, ended = _fill(tree, cells, start, stop, room, start == first)
         if ended:
-            yield tokens[2, :ended]
+            yield room.tokens[2, :ended]
         else:
-            tokens, shares = np.empty((3, 8 * len(shares)), TOKEN), np.empty(8 * len(shares))
+            size *= 8
+            room = Room(cuts, np.empty((3, size), TOKEN), np.empty(size))
 
 # %% ../../nbs/04_tree/15_descent.ipynb #d94da4e2
 @inline
@@ -147,7 +178,7 @@ class Descent(NamedTuple):
 @kernel
 def _mix(ends: Records, answers: Floats, proba: Floats) -> None:
     for end in ends:
-        for c in range(proba.shape[1]):
+        for c in range(np.uint64(proba.shape[1])):
             proba[end["row"], c] += end["mass"] * answers[end["node"], c]
 
 
@@ -164,17 +195,17 @@ def _judge(ends: Records, leaf_share: Floats, out: Descent) -> None:
 def descend(tree: Tree, masses: Masses, leaf_share: Floats | None = None, n_jobs: int | None = None) -> Descent:
     "Send events down the tree. Without the nodes' `leaf_share`, only the probabilities are computed."
     cells, rows = flatten(masses), len(masses.values)
-    step = 4096 if rows < 2**16 else 16_384  # rows for a thread at a time
+    part = min(max(4096, -(-rows // 8)), 65_536)  # rows for a thread at a time
     judged = 0 if leaf_share is None else rows
     out = Descent(np.zeros((rows, tree.proba.shape[1])), np.empty(judged), np.empty(judged, np.int64))
 
     def answer(start: int) -> None:
-        for ends in ends_of(tree, cells, start, min(start + step, rows)):
+        for ends in ends_of(tree, cells, start, min(start + part, rows)):
             _mix(ends, tree.proba, out.proba)
             if leaf_share is not None:
                 _judge(ends.take((ends["row"] - start).astype(np.uint16).argsort(kind="stable")), leaf_share, out)
 
-    each(answer, range(0, rows, step), n_jobs)
+    each(answer, range(0, rows, part), n_jobs)
     return out
 
 # %% ../../nbs/04_tree/15_descent.ipynb #b878b33b
