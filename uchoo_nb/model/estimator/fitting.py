@@ -15,7 +15,7 @@ from ...data.encoding import training_set
 from ...metrics.costs import cost_matrix
 from .decisions import Labels, Rows
 from .fitted import Fitted, Model
-from .parameters import check_scale, checked, options_of, problem_of
+from .parameters import check_scale, checked, options_of, problem_of, signs_of
 from .policy import Policy
 from .weights import as_counts
 from ...tree.learn import learn
@@ -31,6 +31,9 @@ def fitted_to(given: Mapping[str, Any], X: Rows, y: Labels | None, sample_weight
     data = training_set(X, y, sample_weight, categorical=given["categorical"])
     costs = None if given["costs"] is None else cost_matrix(given["costs"], data.classes)
     Policy.of(options, data.classes, costs)
+    finish = finish._replace(
+        costs=costs, monotonic=signs_of(given["monotonic_cst"], data.schema, data.classes.tolist())
+    )
     problem = problem_of(data._replace(weights=as_counts(data, given["weight_kind"])), given["class_weight"])
     check_scale(problem, int(np.count_nonzero(data.weights)), settings)
     tree = learn(problem, settings, finish, given["n_jobs"])

@@ -5,22 +5,23 @@
 # %% ../../../nbs/05_model/1_estimator/03_parameters.ipynb #3642b31e
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from ...data.encoding import TrainingSet
-from ...data.masses import Floats
+from ...data.frames import find_name
+from ...data.masses import Attribute, Floats
 from .policy import Options
 from ...tree.growth import is_leaf
-from ...tree.learn import Finish, Problem
-from ...tree.limits import CRITERIA, Settings
-from ...tree.lists import class_weights, make_items
+from ...tree.learn import Finish
+from ...tree.limits import CRITERIA, MISSING_WAYS, Settings
+from ...tree.problem import Problem, class_weights, make_items
 from ...tree.routing import flatten
 
 # %% auto #0
-__all__ = ['checked', 'options_of', 'class_factors', 'problem_of', 'check_scale']
+__all__ = ['checked', 'options_of', 'signs_of', 'class_factors', 'problem_of', 'check_scale']
 
 # %% ../../../nbs/05_model/1_estimator/03_parameters.ipynb #61d326bd
 def _is_number(value: Any) -> bool:
@@ -31,19 +32,28 @@ def _is_whole(value: Any) -> bool:
     return isinstance(value, int | np.integer) and not isinstance(value, bool)
 
 
+def _is_amount(value: Any) -> bool:
+    return _is_number(value) and bool(0 <= value < np.inf)
+
+
+def _is_auto(value: Any) -> bool:
+    return isinstance(value, str) and value == "auto"
+
+
 def _one_of(*words: str) -> tuple[str, Callable[[Any], bool]]:
     return f"one of {words}", lambda value: isinstance(value, str) and value in words
 
-
-_AMOUNT = "a number of 0 or more", lambda value: _is_number(value) and 0 <= value < np.inf
+# %% ../../../nbs/05_model/1_estimator/03_parameters.ipynb #734be302
 _ALLOWED: dict[str, tuple[str, Callable[[Any], bool]]] = {
     "purity": ("a share above 0 and at most 1", lambda value: _is_number(value) and 0 < value <= 1),
     "min_leaf_weight": ("a number above 0", lambda value: _is_number(value) and 0 < value < np.inf),
     "max_depth": ("None or a whole number of 0 or more", lambda v: v is None or (_is_whole(v) and v >= 0)),
+    "max_leaves": ("None or a whole number of 1 or more", lambda v: v is None or (_is_whole(v) and v >= 1)),
     "confidence_factor": ("None, or above 0 and at most 0.5", lambda v: v is None or (_is_number(v) and 0 < v <= 0.5)),
-    "smoothing": _AMOUNT,
-    "softness": _AMOUNT,
-    "leaf_cost": (f"None or {_AMOUNT[0]}", lambda value: value is None or _AMOUNT[1](value)),
+    "smoothing": ("'auto' or a number of 0 or more", lambda value: _is_auto(value) or _is_amount(value)),
+    "softness": ("a number of 0 or more", _is_amount),
+    "leaf_cost": ("'auto', None or a number of 0 or more", lambda v: v is None or _is_auto(v) or _is_amount(v)),
+    "missing": _one_of(*MISSING_WAYS),
     "criterion": _one_of(*CRITERIA),
     "group_outcomes": ("True or False", lambda value: isinstance(value, bool | np.bool_)),
     "weight_kind": _one_of("auto", "counts", "relative"),
@@ -51,7 +61,7 @@ _ALLOWED: dict[str, tuple[str, Callable[[Any], bool]]] = {
     "n_jobs": ("None or a whole number other than 0", lambda v: v is None or (_is_whole(v) and v != 0)),
 }
 
-# %% ../../../nbs/05_model/1_estimator/03_parameters.ipynb #734be302
+# %% ../../../nbs/05_model/1_estimator/03_parameters.ipynb #3de304bf
 def checked(given: Mapping[str, Any]) -> tuple[Settings, Finish]:
     "The estimator's parameters as the engine takes them."
     for name, (wanted, is_allowed) in _ALLOWED.items():
@@ -59,14 +69,40 @@ def checked(given: Mapping[str, Any]) -> tuple[Settings, Finish]:
             raise ValueError(f"{name} must be {wanted}, not {given[name]!r}")
     depth = Settings().max_depth if given["max_depth"] is None else min(int(given["max_depth"]), Settings().max_depth)
     tests = CRITERIA.index(given["criterion"]), bool(given["group_outcomes"]), float(given["softness"])
-    settings = Settings(float(given["purity"]), float(given["min_leaf_weight"]), depth, *tests)
-    leaf_cost = None if given["leaf_cost"] is None else float(given["leaf_cost"])
-    return settings, Finish(given["confidence_factor"], leaf_cost, float(given["smoothing"]))
+    missing = MISSING_WAYS.index(given["missing"])
+    settings = Settings(float(given["purity"]), float(given["min_leaf_weight"]), depth, *tests, missing)
+    leaf_cost, smoothing = (float(v) if _is_number(v) else v for v in (given["leaf_cost"], given["smoothing"]))
+    is_crisp = given["softness"] == 0 and given["missing"] == "branch"
+    return settings, Finish(given["confidence_factor"], leaf_cost, smoothing, given["max_leaves"], crisp=is_crisp)
 
 
 def options_of(given: Mapping[str, Any]) -> Options:
     "The decision options among the estimator's parameters."
     return Options().but(**given["options"] or {})
+
+# %% ../../../nbs/05_model/1_estimator/03_parameters.ipynb #3edd5460
+def signs_of(monotonic_cst: Any, schema: Sequence[Attribute], classes: list[Any]) -> tuple[int, ...]:
+    "One of 1, 0 and -1 for each attribute, or nothing if all are 0."
+    names, signs = [attribute.name for attribute in schema], {} if monotonic_cst is None else monotonic_cst
+    if isinstance(signs, Mapping):
+        signs = {find_name(name, names, "monotonic_cst"): sign for name, sign in signs.items()}
+    elif np.shape(signs) == (len(names),):
+        signs = dict(zip(names, signs, strict=True))
+    else:
+        raise ValueError(
+            f"monotonic_cst must be a dict by column name, or have one entry for each of {len(names)} columns"
+        )
+    for attribute in schema:
+        if not _is_number(sign := signs.get(attribute.name, 0)) or sign not in (-1, 0, 1):
+            raise ValueError(f"monotonic_cst must be 1, 0 or -1 for column {attribute.name!r}, not {sign!r}")
+        if sign and attribute.kind == "symbolic":
+            raise ValueError(
+                f"monotonic_cst names column {attribute.name!r}, whose outcomes have no order. Give them one, with an "
+                "ordered pandas category or with ordered= where the table is read"
+            )
+    if any(signs.values()) and len(classes) > 2:
+        raise ValueError(f"monotonic_cst needs two classes, and there are {len(classes)}")
+    return tuple(int(signs.get(name, 0)) for name in names) if any(signs.values()) and len(classes) == 2 else ()
 
 # %% ../../../nbs/05_model/1_estimator/03_parameters.ipynb #d128e108
 def class_factors(class_weight: Any, classes: list[Any], weights: Floats) -> Floats:
@@ -80,8 +116,8 @@ def class_factors(class_weight: Any, classes: list[Any], weights: Floats) -> Flo
     if strangers and any(name not in class_weight for name in classes):
         raise ValueError(f"class_weight names {strangers}, but the classes are {classes}")
     for name, factor in class_weight.items():
-        if not _AMOUNT[1](factor):
-            raise ValueError(f"the class_weight of {name!r} must be {_AMOUNT[0]}, not {factor!r}")
+        if not _is_amount(factor):
+            raise ValueError(f"the class_weight of {name!r} must be a number of 0 or more, not {factor!r}")
     return np.array([class_weight.get(name, 1) for name in classes], np.float64)
 
 

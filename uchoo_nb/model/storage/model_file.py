@@ -145,7 +145,7 @@ def _read_classes(document: Any) -> NDArray[Any]:
     return np.fromiter(labels, object, len(labels)).astype(dtype)
 
 # %% ../../../nbs/05_model/3_storage/02_model_file.ipynb #ac2b42db
-_VERSION_1 = {"weight_kind": "counts"}
+_VERSION_1 = {"missing": "spread", "weight_kind": "counts"}
 
 
 def _read_policy(document: dict[str, Any], classes: NDArray[Any]) -> tuple[Any, Options]:
