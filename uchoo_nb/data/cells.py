@@ -18,7 +18,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .masses import Floats
+from .masses import Floats, Mask
 
 # %% auto #0
 __all__ = ['POINTS', 'MAX_POINTS', 'ANY', 'family', 'families_of', 'to_seconds', 'to_dates', 'to_number', 'number_text', 'Kind',
@@ -171,7 +171,7 @@ class CellError(ValueError):
         return f"column {self.column!r}, row {self.row}: {self.cause}"
 
 
-def refuse(column: str, wrong: Any, cause: str) -> None:
+def refuse(column: str, wrong: Mask, cause: str) -> None:
     "Raise a `CellError` for the first row at which the mask `wrong` is true, if there is one."
     if np.count_nonzero(wrong):
         raise CellError(column, int(np.argmax(wrong)), cause)

@@ -5,17 +5,17 @@
 # %% ../../nbs/01_data/03_columns.ipynb #d7e44f1f
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from .cells import Kind, family, to_number
-from .masses import Attribute, Floats, Ints, Longs
+from .cells import CellError, Kind, family, to_number
+from .masses import UNSEEN, Attribute, Floats, Ints, Longs, Mask
 
 # %% auto #0
 __all__ = ['NO_POOL', 'Pool', 'make_pool', 'counting', 'pick', 'join_pools', 'Column', 'trim', 'codes_of', 'recode',
-           'sort_outcomes', 'rows_with']
+           'sort_outcomes', 'rows_with', 'refuse_outcomes']
 
 # %% ../../nbs/01_data/03_columns.ipynb #9eeda34f
 class Pool(NamedTuple):
@@ -34,6 +34,11 @@ class Pool(NamedTuple):
     def owner(self) -> Longs:
         "The distribution to which each point belongs."
         return np.repeat(np.arange(len(self.form)), self.sizes)
+
+    @property
+    def is_range(self) -> Mask:
+        "Which distributions are ranges or estimates."
+        return self.form[:, 0] > Kind.ANY
 
 
 NO_POOL = Pool(np.zeros(1, np.int64), np.empty(0), np.empty(0), np.empty((0, 4)))
@@ -84,12 +89,29 @@ class Column(NamedTuple):
         return self.attribute.name
 
     @property
-    def missing(self) -> Any:
-        return np.isnan(self.values) if self.spread is None else np.isnan(self.values) & (self.spread < 0)
+    def outcomes(self) -> tuple[Any, ...]:
+        return self.attribute.outcomes or ()
+
+    @property
+    def kinds(self) -> Longs:
+        "The `Kind` of each cell, or -1 if it is plain or missing."
+        kinds = np.append(self.pool.form[:, 0], -1).astype(np.int64)
+        return np.full(len(self.values), -1) if self.spread is None else kinds[self.spread]
+
+    @property
+    def missing(self) -> Mask:
+        return np.isnan(self.values) & (True if self.spread is None else self.spread < 0)
 
     def take(self, rows: Any) -> Column:
         spread = None if self.spread is None else self.spread[rows]
-        return Column(self.attribute, self.values[rows], spread, self.pool, self.declared)
+        return trim(Column(self.attribute, self.values[rows], spread, self.pool, self.declared))
+
+    def where(self, kept: Mask) -> Column:
+        "The same column, in which the cells that are not `kept` are missing."
+        if kept.all():
+            return self
+        spread = None if self.spread is None else np.where(kept, self.spread, np.int32(-1))
+        return trim(Column(self.attribute, np.where(kept, self.values, np.nan), spread, self.pool, self.declared))
 
 # %% ../../nbs/01_data/03_columns.ipynb #597b0a84
 def trim(column: Column) -> Column:
@@ -118,12 +140,16 @@ def codes_of(values: Floats) -> Longs:
     return np.asarray(np.fmax(values, -1).astype(np.intp))
 
 
-def recode(column: Column, attribute: Attribute, table: Any) -> Column:
-    "The column under another attribute, in which the outcome at position i has become `table[i]`."
+def recode(column: Column, attribute: Attribute, table: Any = None) -> Column:
+    "The column under `attribute`. Outcome i becomes `table[i]`: by default its position there, or `UNSEEN`."
+    if table is None:
+        if column.outcomes == attribute.outcomes:
+            return column._replace(attribute=attribute)
+        table = [attribute.positions.get(outcome, UNSEEN) for outcome in column.outcomes]
     table, pool = np.append(table, np.nan), column.pool
     if column.spread is not None:
         pool = make_pool(pool.owner, table[codes_of(pool.point)], pool.mass, pool.form)
-    return Column(attribute, table[codes_of(column.values)], column.spread, pool, column.declared)
+    return trim(Column(attribute, table[codes_of(column.values)], column.spread, pool, column.declared))
 
 # %% ../../nbs/01_data/03_columns.ipynb #454cc9d3
 def _sort_key(outcome: Any) -> tuple[str, Any]:
@@ -140,14 +166,17 @@ def sort_outcomes(outcomes: Iterable[Any]) -> tuple[Any, ...]:
         return tuple(sorted(outcomes, key=_sort_key))
 
 # %% ../../nbs/01_data/03_columns.ipynb #46bf62d1
-def rows_with(column: Column, plain: Any = False, points: Any = None, forms: Any = None) -> Any:
-    "A mask of the rows that are marked in `plain`, or whose distribution has a marked point or form."
-    rows = np.zeros(len(column.values), bool) | plain
+def rows_with(column: Column, test: Callable[[Floats], Mask]) -> Mask:
+    "A mask of the rows whose value, or one of whose points, passes the `test`."
     if column.spread is None:
-        return rows
-    marked = np.zeros(len(column.pool.form) + 1, bool)
-    if forms is not None:
-        marked[:-1] = forms
-    if points is not None:
-        marked[column.pool.owner[points]] = True
-    return rows | marked[column.spread]
+        return test(column.values)
+    return test(column.values) | np.isin(column.spread, column.pool.owner[test(column.pool.point)])
+
+
+def refuse_outcomes(column: Column, is_wrong: Callable[[Any], bool], cause: str) -> None:
+    "Raise a `CellError` for the first cell with a wrong outcome, which takes the place of `{}` in the `cause`."
+    wrong = [position for position, outcome in enumerate(column.outcomes) if is_wrong(outcome)]
+    if wrong and (rows := rows_with(column, lambda points: np.isin(points, wrong))).any():
+        cell = column.take([row := int(rows.argmax())])
+        position = np.intersect1d(np.append(cell.values, cell.pool.point), wrong)[0]
+        raise CellError(column.name, row, cause.replace("{}", repr(column.outcomes[int(position)]), 1))

@@ -8,41 +8,34 @@ from __future__ import annotations
 import warnings
 from collections.abc import Sequence
 from dataclasses import replace
-from math import isinf
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from .arrays import python_values, read_column
-from .cells import CellError
+from ..compiled import kernel
+from . import frames
 from .columns import Column
 from .events import Events, row_labels
-from uchoo_nb.data.frames import (
-    as_array,
-    check_class,
-    class_array,
-    find_names,
-    frame_arrays,
-    is_frame,
-    read_share_block,
-    read_weights,
-    sorted_classes,
-    vector,
-)
-from .masses import Attribute, Floats, Masses
-from .resolving import attribute_column, resolve, settle, stack
-from .tables import counted, own_column
+from .frames import as_array, check_class, frame_arrays, is_frame, read_weights, vector
+from .kinds import attribute_column
+from .masses import Attribute, Floats, Mask, Masses
+from .reading import python_values, read_column
+from .resolving import describe_training, resolve, stack
+from .wide import read_share_block
 
 # %% auto #0
 __all__ = ['as_events', 'TrainingSet', 'training_set', 'query_cells']
 
 # %% ../../nbs/01_data/12_encoding.ipynb #387bb357
-def _matrix(X: Any) -> NDArray[Any]:
+def _table(X: Any) -> Any:
+    "Events, a frame or a matrix."
+    if type(X) is not np.ndarray and (isinstance(X, Events) or is_frame(X)):
+        return X
     if hasattr(X, "tocsr"):
         raise ValueError("sparse input is not supported; X.toarray() makes it dense")
-    matrix = X if type(X) is np.ndarray else as_array(X)
+    matrix = as_array(X)
     if matrix.ndim == 0 or (matrix.ndim == 1 and len(matrix) and isinstance(matrix[0], dict)):
         raise ValueError(f"X must be events, a frame, an array or a list of rows, not such a {type(X).__name__}")
     if matrix.ndim != 2:
@@ -53,46 +46,41 @@ def _matrix(X: Any) -> NDArray[Any]:
     return matrix
 
 # %% ../../nbs/01_data/12_encoding.ipynb #128d8324
-def _named_arrays(X: Any) -> dict[str, Any]:
-    if isinstance(X, Events):
-        return {column.name: column for column in X._columns}
-    return {f"x{j}": array for j, array in enumerate(X.T)} if isinstance(X, np.ndarray) else frame_arrays(X)
+def _names(X: Any) -> list[str]:
+    if isinstance(X, np.ndarray):
+        return [f"x{j}" for j in range(X.shape[1])]
+    return X.attributes if isinstance(X, Events) else frames.frame_names(X)
 
 
-def _table(X: Any) -> Any:
-    return X if isinstance(X, Events) or is_frame(X) else _matrix(X)
+def _arrays(X: Any) -> list[Any]:
+    return list(X.T if isinstance(X, np.ndarray) else X._columns if isinstance(X, Events) else frame_arrays(X).values())
 
 # %% ../../nbs/01_data/12_encoding.ipynb #20d327a8
-def _floats(X: Any) -> Floats:
-    values = np.asarray(X if isinstance(X, np.ndarray) else X.to_numpy(), np.float64)
+def _floats(X: Any) -> Floats | None:
+    if isinstance(X, pd.DataFrame):
+        X = X.to_numpy() if all(isinstance(one, np.dtype) and one.kind in "fiu" for one in X.dtypes.tolist()) else None
+    elif isinstance(X, np.ndarray) and X.dtype == object and {float, int}.issuperset(map(type, X.flat)):
+        X = np.array(X.tolist()).reshape(X.shape)
+    if not isinstance(X, np.ndarray) or X.dtype.kind not in "fiu":
+        return None
+    values = np.asarray(X, np.float64)
     return values if values.flags.forc and values.flags.aligned else np.array(values, order="F")
 
-
-def _all_numbers(X: Any, arrays: Any) -> bool:
-    if isinstance(X, np.ndarray) and X.dtype.kind == "O":
-        return {float, int}.issuperset(map(type, X.flat)) and np.array(X.tolist()).dtype.kind != "O"
-    return all(type(array) is np.ndarray and array.dtype.kind in "fiu" for array in arrays)
-
-
-def _refuse_infinite(values: Floats, names: Sequence[str]) -> None:
-    row, j = np.argwhere(np.isinf(values))[0]
-    raise CellError(names[j], row, "the value is infinite")
-
 # %% ../../nbs/01_data/12_encoding.ipynb #3650263e
-def _extreme(pick: np.ufunc, values: Floats) -> Floats:
-    size, width = values.shape
-    if values.flags.c_contiguous and size > 1000:
-        long_rows = pick.reduce(values[size % 100 :].reshape(-1, 100 * width))
-        values = np.concatenate([values[: size % 100], long_rows.reshape(100, width)])
-    return np.asarray(pick.reduce(values))
+@kernel
+def _widen(values: Floats, weights: Floats, bounds: Floats) -> None:
+    for i in range(len(values)):
+        low, high = bounds[int(weights[i] > 0), 0], bounds[int(weights[i] > 0), 1]
+        for j in range(len(low)):
+            low[j] = values[i, j] if values[i, j] < low[j] else low[j]
+            high[j] = values[i, j] if values[i, j] > high[j] else high[j]
 
 
-def _numeric_schema(values: Floats, names: Sequence[str], mask: Any) -> tuple[Attribute, ...]:
-    low, high = _extreme(np.fmin, values).tolist(), _extreme(np.fmax, values).tolist()
-    if -np.inf in low or np.inf in high:
-        _refuse_infinite(values, names)
-    if mask is not None:
-        low, high = (pick.reduce(values, where=mask[:, None], initial=np.nan).tolist() for pick in (np.fmin, np.fmax))
+def _numeric_schema(values: Floats, weights: Floats, names: Sequence[str]) -> tuple[Attribute, ...] | None:
+    _widen(values, weights, bounds := np.full((2, 2, len(names)), [[np.inf], [-np.inf]]))
+    if max(-bounds[:, 0].min(), bounds[:, 1].max()) == np.inf:
+        return None
+    low, high = np.where(np.isinf(bounds[1]), np.nan, bounds[1]).tolist()
     return tuple(Attribute(name, None, a, b) for name, a, b in zip(names, low, high, strict=True))
 
 # %% ../../nbs/01_data/12_encoding.ipynb #aba3ed95
@@ -107,7 +95,7 @@ def _read_y(y: Any, size: int, categorical: Any) -> Column:
 
         message = "A column-vector y was passed when a 1d array was expected. It is taken as a column of labels."
         warnings.warn(message, DataConversionWarning, stacklevel=5)
-        name, y = next(iter(frame_arrays(y).items())) if is_frame(y) else (None, _matrix(y)[:, 0])
+        name, y = next(iter(frame_arrays(y).items())) if is_frame(y) else (None, _table(y)[:, 0])
     elif len(y.shape) == 2:
         raise ValueError(f"y has the shape {y.shape}. Give one label a row, or shares as a frame with a column a class")
     name = name if isinstance(name, str) and name else "class"
@@ -130,28 +118,28 @@ def _label(X: Any, y: Any, names: Sequence[str], categorical: Any) -> Column | N
 
 # %% ../../nbs/01_data/12_encoding.ipynb #9805da01
 def _weights(X: Any, sample_weight: Any) -> Floats:
+    own = X.weights if isinstance(X, Events) else None
     if sample_weight is None:
-        return X.weights.copy() if isinstance(X, Events) else np.ones(len(X))
+        return np.ones(len(X)) if own is None else own.copy()
     weights = read_weights("sample_weight", vector(sample_weight, "sample_weight", len(X)))
-    return read_weights("sample_weight", weights * X.weights) if isinstance(X, Events) else weights
+    return weights if own is None else read_weights("sample_weight", weights * own)
 
 
 def _symbolic_names(categorical: Any, names: list[str], label: Column | None) -> set[str]:
-    if label is not None and isinstance(categorical, str | list | tuple | set):
-        categorical = [
-            name for name in ([categorical] if isinstance(categorical, str) else categorical) if name != label.name
-        ]
-    return set(find_names(categorical, names, "categorical"))
+    categorical = [categorical] if isinstance(categorical, str) else categorical
+    if label is not None and isinstance(categorical, list | tuple | set):
+        categorical = [name for name in categorical if name != label.name]
+    return set(frames.find_names(categorical, names, "categorical"))
 
 # %% ../../nbs/01_data/12_encoding.ipynb #a22c2e23
 def as_events(X: Any, y: Any = None, sample_weight: Any = None, *, categorical: Any = None) -> Events:
     "The input of `fit` as events. An array's columns are called x0, x1 and so on."
     if isinstance(X, Events) and y is None and sample_weight is None and categorical is None:
         return X
-    arrays = _named_arrays(X := _table(X))
-    label, weights = _label(X, y, list(arrays), categorical), _weights(X, sample_weight)
-    symbolic = _symbolic_names(categorical, list(arrays), label)
-    columns = tuple(own_column(name, array, name in symbolic) for name, array in arrays.items())
+    names = _names(X := _table(X))
+    label, weights = _label(X, y, names, categorical), _weights(X, sample_weight)
+    symbolic = _symbolic_names(categorical, names, label)
+    columns = tuple(frames.own_column(name, one, name in symbolic) for name, one in zip(names, _arrays(X), strict=True))
     if isinstance(X, Events):
         return replace(X, _columns=columns, _label=label, weights=weights)
     return Events(columns, label, weights, row_labels(X))
@@ -169,98 +157,57 @@ class TrainingSet(NamedTuple):
     named: bool  # whether the attributes' names came with the data
 
 
-def _classes(label: Column, mask: Any, y: Any) -> tuple[NDArray[Any], Masses]:
-    label = settle(label, mask)
-    label = resolve(label, sorted_classes(label.attribute))
-    if mask is not None:
-        label = label._replace(values=np.where(mask, label.values, 0.0))
-    classes, dtype = class_array(label.attribute.outcomes or ()), getattr(y, "dtype", None)
+def _classes(label: Column, counted: Mask, y: Any) -> tuple[NDArray[Any], Masses]:
+    label = label.where(counted)
+    label = resolve(label, frames.sorted_classes(describe_training(label)))
+    label = label if counted.all() else label._replace(values=np.where(counted, label.values, 0.0))
+    classes, dtype = frames.class_array(label.outcomes), getattr(y, "dtype", None)
     is_typed = isinstance(dtype, np.dtype) and dtype.kind in "fiuUS"
-    return classes.astype(dtype) if is_typed else classes, stack([label], len(label.values))
+    return classes.astype(dtype) if is_typed else classes, stack([label], len(counted))
 
 # %% ../../nbs/01_data/12_encoding.ipynb #98c008ab
 def training_set(X: Any, y: Any = None, sample_weight: Any = None, *, categorical: Any = None) -> TrainingSet:
     "The input of `fit`, checked and as arrays."
-    arrays = _named_arrays(X := _table(X))
+    names = _names(X := _table(X))
     if 0 in X.shape:
         lacking = "sample(s)" if len(X) == 0 else "feature(s)"
         raise ValueError(f"X has 0 {lacking} (shape={X.shape}) while a minimum of 1 is required.")
-    names = list(arrays)
     if (label := _label(X, y, names, categorical)) is None:
         raise ValueError("fitting requires y to be passed, but the target y is None. Give y, or events with a target")
     weights, symbolic = _weights(X, sample_weight), _symbolic_names(categorical, names, label)
-    if (mask := counted(weights)) is not None and not mask.any():
+    if not (counted := weights > 0).any():
         raise ValueError("every weight is zero, so there is nothing to learn from")
-    if not symbolic and _all_numbers(X, arrays.values()):
-        cells = Masses.plain(_floats(X))
-        schema = _numeric_schema(cells.values, names, mask)
-    else:
-        columns = [settle(attribute_column(name, array, name in symbolic), mask) for name, array in arrays.items()]
-        schema, cells = tuple(column.attribute for column in columns), stack(columns, len(X))
-    return TrainingSet(schema, cells, *_classes(label, mask, y), weights, label.name, not isinstance(X, np.ndarray))
+    rest = *_classes(label, counted, y), weights, label.name, not isinstance(X, np.ndarray)
+    if not symbolic and (values := _floats(X)) is not None and (schema := _numeric_schema(values, weights, names)):
+        return TrainingSet(schema, Masses.plain(values), *rest)
+    arrays = zip(names, _arrays(X), strict=True)
+    columns = [attribute_column(name, array, name in symbolic).where(counted) for name, array in arrays]
+    schema = tuple(map(describe_training, columns))
+    return TrainingSet(schema, stack(list(map(resolve, columns, schema)), len(X)), *rest)
 
 # %% ../../nbs/01_data/12_encoding.ipynb #bacb85a3
-def _check_width(width: int, schema: Sequence[Attribute]) -> None:
-    if width != len(schema):
+def _matched(X: Any, schema: Sequence[Attribute], named: bool) -> list[int] | None:
+    "The position in `X` of each attribute, or `None` if they are just its columns, in order."
+    if not isinstance(X, np.ndarray):
+        positions, names = {name: j for j, name in enumerate(_names(X))}, [attribute.name for attribute in schema]
+        if not (absent := [name for name in names if name not in positions]):
+            return None if list(positions) == names else [positions[name] for name in names]
+        if named:
+            listed = ", ".join(map(repr, absent[:20]))
+            raise ValueError(f"X lacks the column{'s' * (len(absent) > 1)} {listed}, which fit had")
+    if (width := X.shape[1]) != len(schema):
         raise ValueError(f"X has {width} features, but UChooClassifier is expecting {len(schema)} features as input")
-
-
-def _matched_arrays(X: Any, schema: Sequence[Attribute], named: bool) -> tuple[list[Any], bool]:
-    "The array of each attribute, and whether those are all the columns of `X`, in order."
-    arrays, names = _named_arrays(X), [attribute.name for attribute in schema]
-    if list(arrays) == names:
-        return list(arrays.values()), True
-    absent = [name for name in names if name not in arrays]
-    if isinstance(X, np.ndarray) or (absent and not named):
-        _check_width(len(arrays), schema)
-        return list(arrays.values()), True
-    if absent:
-        raise ValueError(
-            f"X lacks the column{'s' * (len(absent) > 1)} {', '.join(map(repr, absent[:20]))}, which fit had"
-        )
-    return [arrays[name] for name in names], False
-
-# %% ../../nbs/01_data/12_encoding.ipynb #f4efacd2
-def _look_up(array: Any, attribute: Attribute) -> list[float]:
-    if not isinstance(array, pd.Categorical):
-        cells = python_values(array)
-    elif len(array.categories) > 1000:
-        cells = list(array)
-    else:
-        outcomes = [*python_values(array.categories.array), None]
-        cells = [outcomes[code] for code in array.codes.tolist()]
-    if attribute.outcomes is not None:
-        return [np.nan if cell is None else attribute.positions[cell] for cell in cells]
-    if attribute.is_date or not all(type(x) in (float, int) and not isinf(x) for x in cells):
-        raise TypeError("not plain numbers")
-    return cells
-
-
-def _query_column(array: Any, attribute: Attribute) -> Column:
-    if attribute.outcomes == ():  # it never had a value, so no node tests it
-        return Column(attribute, np.full(len(array.values if isinstance(array, Column) else array), np.nan))
-    if not isinstance(array, Column) and len(array) <= 10 and array.dtype.kind not in "Mm":
-        try:
-            return Column(attribute, np.array(_look_up(array, attribute), np.float64))
-        except (KeyError, TypeError, OverflowError):
-            pass
-    return resolve(attribute_column(attribute.name, array, not attribute.is_numeric), attribute)
+    return None
 
 # %% ../../nbs/01_data/12_encoding.ipynb #3dc5fd07
-def _plain_query(values: Floats, schema: Sequence[Attribute]) -> Masses:
-    _check_width(values.shape[1], schema)
-    if np.count_nonzero(np.isinf(values)):
-        _refuse_infinite(values, [attribute.name for attribute in schema])
-    return Masses.plain(values)
-
-
 def query_cells(X: Any, schema: Sequence[Attribute], named: bool) -> Masses:
     "The input of `predict` as cells of the model's attributes. An outcome that the model lacks is `UNSEEN`."
-    is_numeric = not [attribute for attribute in schema if attribute.outcomes is not None or attribute.is_date]
-    if is_numeric and type(X) is np.ndarray and X.ndim == 2 and X.dtype.kind in "fiu":
-        return _plain_query(_floats(X), schema)
-    arrays, is_whole = _matched_arrays(X := _table(X), schema, named)
-    if is_numeric and _all_numbers(X, arrays):
-        return _plain_query(_floats(X if is_whole else np.array(arrays, np.float64).T), schema)
-    columns = [_query_column(array, attribute) for array, attribute in zip(arrays, schema, strict=True)]
-    return stack(columns, len(X))
+    positions = _matched(X := _table(X), schema, named)
+    if all(attribute.kind == "number" for attribute in schema) and (values := _floats(X)) is not None:
+        values = values if positions is None else values[:, positions]
+        if not np.count_nonzero(np.isinf(values)):
+            return Masses.plain(values)
+    arrays = _arrays(X)
+    pairs = zip(schema, positions or range(len(schema)), strict=True)
+    columns = [attribute_column(one.name, arrays[j], bool(one.outcomes)) for one, j in pairs]
+    return stack(list(map(resolve, columns, schema)), len(X))

@@ -6,119 +6,249 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
 from html import escape
-from importlib import import_module
 from typing import Any, NoReturn, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike, NDArray
 
-from . import joining, layouts, wide
+from . import frames, joining, wide
 from .celltext import format_cell
-from .frames import check_class, frame_arrays, read_weights, vector
-from .masses import Attribute, Masses
-from .resolving import unstack
-from .tables import Table, read_table
+from .columns import Column
+from .frames import Frame, Names, frame_arrays, read_arrays
+from .layouts import cell_array, expand_columns
+from .masses import Attribute, Floats, Masses
+from .resolving import describe, share_matrix, unstack
 
 # %% auto #0
-__all__ = ['row_labels', 'Events']
+__all__ = ['row_labels', 'label_of', 'Events']
 
 # %% ../../nbs/01_data/11_events.ipynb #53dd0c75
+def _positions(rows: Any, size: int) -> Any:
+    if isinstance(rows, tuple) and len(rows) == 2 and rows[1] is Ellipsis:
+        rows = rows[0]
+    if isinstance(rows, slice):
+        return rows
+    picked = np.atleast_1d(np.asarray(rows))
+    if picked.ndim > 1 or (picked.dtype.kind not in "biu" and picked.size):
+        raise TypeError("events are picked by a slice, a mask or positions; for columns, use to_frame()")
+    if picked.dtype.kind == "b" and len(picked) != size:
+        raise IndexError(f"a mask of {len(picked)} does not fit {size} events")
+    return np.flatnonzero(picked) if picked.dtype.kind == "b" else picked.astype(np.intp, copy=False)
+
+
+def _locked(array: NDArray[Any]) -> NDArray[Any]:
+    array.flags.writeable = False
+    return array
+
+
 def row_labels(data: Any) -> pd.Index[Any]:
     "The index of a pandas frame or of events, and positions for anything else."
-    return data.index if isinstance(data, pd.DataFrame | Table) else pd.RangeIndex(len(data))
+    return data.index if isinstance(data, pd.DataFrame | Events) else pd.RangeIndex(len(data))
+
+# %% ../../nbs/01_data/11_events.ipynb #171b828b
+def label_of(events: Events) -> Column:
+    "The column of the class."
+    if events._label is None:
+        raise ValueError("these events have no class; name the column that holds it as `target`")
+    return events._label
 
 
-def _listed(names: Any) -> set[str]:
-    return (
-        set()
-        if names is None
-        else {str(names)}
-        if np.ndim(names) == 0 and not isinstance(names, set)
-        else set(map(str, names))
-    )
+def _all_columns(events: Events) -> list[Column]:
+    return [*events._columns, *([] if events._label is None else [events._label])]
 
-# %% ../../nbs/01_data/11_events.ipynb #fd92931f
-class _Made(Table):
-    @classmethod
-    def from_frame(
-        cls, frame: Any, target: Any = None, *, weight: Any = None, groups: Any = None, ignore: Any = None,
-        categorical: Any = None, schema: Iterable[Attribute] | None = None, copy: bool = True,
-    ) -> Self:  # fmt: skip
-        "Events from a frame of cells. `copy=False` saves memory, if nobody will ever change the frame."
-        arrays = frame_arrays(frame)
-        return cls(*read_table(arrays, row_labels(frame), target, weight, groups, ignore, categorical, schema, copy))
 
-    @classmethod
-    def from_wide(
-        cls, frame: Any, target: Any = None, *, weight: Any = None, groups: Any = None, ignore: Any = None,
-        categorical: Any = None, schema: Iterable[Attribute] | None = None, copy: bool = True,
-    ) -> Self:  # fmt: skip
-        "Events from a frame with an `attribute=outcome` column of shares for each outcome."
-        schema = list(schema or ())
-        symbolic = _listed(target) | _listed(categorical) | {one.name for one in schema if not one.is_numeric}
-        arrays = wide.fold_groups(frame_arrays(frame), symbolic, _listed(weight) | _listed(groups) | _listed(ignore))
-        return cls(*read_table(arrays, row_labels(frame), target, weight, groups, ignore, categorical, schema, copy))
+def _frame(events: Events, arrays: dict[str, Any], weight: str | None) -> pd.DataFrame:
+    for name, array in [(events.groups_name, events.groups), (weight, events.weights)]:
+        if name is not None:
+            if name in arrays or name in (*events.attributes, events.target):
+                raise ValueError(f"there is a column {name!r} already; choose another name, as in weight='count'")
+            arrays = {**arrays, name: array}
+    return pd.DataFrame(arrays, events.index)
 
-    @classmethod
-    def from_masses(
-        cls, schema: Sequence[Attribute], cells: Masses, classes: Any = None, labels: Masses | None = None,
-        weights: Any = None, target: str = "class",
-    ) -> Self:  # fmt: skip
-        "Events from arrays, which declare the outcomes and ranges of `schema`, and the `classes`."
-        size, label = len(cells.values), None
-        if labels is not None:
-            outcomes = tuple(classes.tolist() if isinstance(classes, np.ndarray) else classes)
-            label = check_class(unstack([Attribute(target, outcomes)], labels)[0])
-        weights = np.ones(size) if weights is None else read_weights("weight", vector(weights, "weights", size))
-        return cls(tuple(unstack(schema, cells)), label, weights, pd.RangeIndex(size))
-
-# %% ../../nbs/01_data/11_events.ipynb #a87acab8
+# %% ../../nbs/01_data/11_events.ipynb #cedc3889
 def _cell_text(cell: Any) -> str:
     if isinstance(cell, dict):
         cell = {outcome: float(f"{share:.3g}") for outcome, share in cell.items()}
     return format_cell(cell, as_text=True) or "?"
 
 
-def _preview(events: Table) -> tuple[pd.DataFrame, str]:
+def _preview(events: Events, write: Any, **options: Any) -> tuple[str, str]:
     weight, size = "weight", len(events)
     while weight in (*events.attributes, events.target, events.groups_name):
         weight = f"({weight})"
-    shown = events if size <= 20 else events[np.r_[:6, size - 5 : size]]
+    shown, most = (events, None) if size <= 20 else (events[np.r_[:6, size - 5 : size]], 10)
     summary = f"{size:,} event{'s' * (size != 1)} of total weight {events.total_weight:,.10g}"
-    frame = layouts.to_frame(shown, weight).astype(object).map(_cell_text)
-    return frame, summary + ("" if events.target is None else f", with the class {events.target!r}")
+    table = write(shown.to_frame(weight).astype(object).map(_cell_text), max_rows=most, max_cols=20, **options)
+    return table, summary + ("" if events.target is None else f", with the class {events.target!r}")
 
-# %% ../../nbs/01_data/11_events.ipynb #e9a3e693
-class Events(_Made):
+# %% ../../nbs/01_data/11_events.ipynb #36600b96
+@dataclass(frozen=True, eq=False, repr=False)
+class Events:
     "An immutable table of weighted rows whose cells may be distributions."
 
-    to_frame = layouts.to_frame
-    to_wide = wide.to_wide
-    expand = layouts.expand
-    compact = joining.compact
-    concat = staticmethod(joining.concat)
-    __eq__ = joining.equal
+    _columns: tuple[Column, ...]
+    _label: Column | None
+    weights: Floats
+    index: pd.Index[Any]
+    groups: NDArray[Any] | None = None
+    groups_name: str | None = None
 
-    def with_weights(self, weights: Any) -> Self:
-        "The same events with other weights: one for each, or one for all."
-        return replace(self, weights=read_weights("weight", vector(weights, "weights", len(self))))
+    def __post_init__(self) -> None:
+        _locked(self.weights)
+        if self.groups is not None:
+            _locked(self.groups)
+
+    @classmethod
+    def from_frame(
+        cls, frame: Frame, target: Hashable = None, *, weight: Hashable = None, groups: Hashable = None,
+        ignore: Names = None, categorical: Names = None, schema: Iterable[Attribute] | None = None, copy: bool = True,
+    ) -> Self:  # fmt: skip
+        "Events from a frame of cells."
+        arrays, index = frame_arrays(frame), row_labels(frame)
+        return cls(*read_arrays(arrays, index, target, weight, groups, ignore, categorical, schema, copy))
+
+    @classmethod
+    def from_wide(
+        cls, frame: Frame, target: Hashable = None, *, weight: Hashable = None, groups: Hashable = None,
+        ignore: Names = None, categorical: Names = None, schema: Iterable[Attribute] | None = None, copy: bool = True,
+    ) -> Self:  # fmt: skip
+        "Events from a frame with an `attribute=outcome` column of shares for each outcome."
+        schema = list(schema or ())
+        symbolic = [target, categorical, [one.name for one in schema if not one.is_numeric]]
+        arrays, index = wide.fold_groups(frame_arrays(frame), symbolic, [weight, groups, ignore]), row_labels(frame)
+        return cls(*read_arrays(arrays, index, target, weight, groups, ignore, categorical, schema, copy))
+
+    @classmethod
+    def from_masses(
+        cls, schema: Sequence[Attribute], cells: Masses, classes: ArrayLike | None = None, labels: Masses | None = None,
+        weights: ArrayLike | None = None, target: str = "class",
+    ) -> Self:  # fmt: skip
+        "Events from arrays, which declare the outcomes and ranges of `schema`, and the `classes`."
+        size, label = len(cells.values), None
+        if labels is not None:
+            outcomes = tuple(frames.as_array(classes).tolist())
+            label = frames.check_class(unstack([Attribute(target, outcomes)], labels)[0])
+        events = cls(tuple(unstack(schema, cells)), label, np.ones(size), pd.RangeIndex(size))
+        return events if weights is None else events.with_weights(weights)
+
+    @staticmethod
+    def concat(tables: Iterable[Events]) -> Events:
+        "The events of all the tables."
+        if not (tables := list(tables)) or not all(isinstance(table, Events) for table in tables):
+            raise ValueError("concat takes a list of one or more Events")
+        sizes, weights = list(map(len, tables)), np.concatenate([table.weights for table in tables])
+        columns = joining.join_attributes([table._columns for table in tables], sizes)
+        label = joining.join_classes([table._label for table in tables], columns)
+        groups = joining.join_groups([table.groups for table in tables], sizes)
+        name = next((table.groups_name for table in tables if table.groups is not None), None)
+        return Events(tuple(columns.values()), label, weights, pd.RangeIndex(len(weights)), groups, name)
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        "The number of events and of attributes."
+        return len(self), len(self._columns)
+
+    @property
+    def attributes(self) -> list[str]:
+        "The names of the attributes."
+        return [column.name for column in self._columns]
+
+    @cached_property
+    def schema(self) -> tuple[Attribute, ...]:
+        "The attributes, each with its kind and its outcomes or range. An event of weight 0 adds nothing to them."
+        counted = self.weights > 0
+        return tuple(describe(column.where(counted)) for column in self._columns)
+
+    @property
+    def target(self) -> str | None:
+        "The name of the class column, if there is one."
+        return None if self._label is None else self._label.name
+
+    @property
+    def total_weight(self) -> float:
+        "The sum of the weights."
+        return float(self.weights.sum())
+
+    @cached_property
+    def classes(self) -> NDArray[Any]:
+        "The classes, sorted."
+        attribute = frames.sorted_classes(describe(label_of(self).where(self.weights > 0)))
+        return _locked(frames.class_array(attribute.outcomes or ()))
+
+    @property
+    def class_shares(self) -> pd.DataFrame:
+        "Each event's share of each class, with a column for each of the `classes`."
+        label, classes = label_of(self), self.classes.tolist()
+        return pd.DataFrame(share_matrix(label, Attribute(label.name, tuple(classes))), self.index, classes)
+
+    @cached_property
+    def labels(self) -> NDArray[Any]:
+        "Each event's likeliest class."
+        return _locked(frames.likeliest_classes(label_of(self)))
+
+    def with_weights(self, weights: ArrayLike) -> Self:
+        "The same events with other weights."
+        return replace(self, weights=frames.read_weights("weight", frames.vector(weights, "weights", len(self))))
+
+    def compact(self) -> Self:
+        "Identical events merged into the first of them, with the sum of their weights."
+        rows = joining.row_numbers(_all_columns(self), np.zeros(len(self)) if self.groups is None else self.groups)
+        is_first = np.diff(np.maximum.accumulate(rows), prepend=-1) > 0
+        return replace(self[is_first], weights=np.bincount(rows, self.weights).astype(float))
+
+    def to_frame(self, weight: str | None = "weight") -> pd.DataFrame:
+        "A frame of the attributes, the class, the groups and the weights, with each cell as it was given."
+        return _frame(self, {one.name: cell_array(one, one is self._label) for one in _all_columns(self)}, weight)
+
+    def to_wide(self, weight: str | None = "weight") -> pd.DataFrame:
+        "A frame with an `attribute=outcome` column of shares for each outcome."
+        blocks = [wide.wide_arrays(column, self.weights, column is self._label) for column in _all_columns(self)]
+        return _frame(self, {heading: array for block in blocks for heading, array in block.items()}, weight)
+
+    def expand(self, weight: str = "weight") -> pd.DataFrame:
+        "A plain, weighted row for each combination of outcomes."
+        columns, weights, rows = expand_columns(_all_columns(self), self.weights)
+        plain = replace(replace(self, _columns=(), _label=None)[rows], weights=weights)
+        return _frame(plain, {one.name: cell_array(one, one.name == self.target) for one in columns}, weight)
 
     def save(self, path: str | os.PathLike[str], weight: str = "weight") -> None:
         "Write a CSV file that `read_events` reads back as equal events."
-        import_module("uchoo_nb.files.write").save_events(self, path, weight)
+        from uchoo_nb.files.write import save_cells  # it needs Arrow's kernels, which are slow to import
+
+        save_cells(self.to_frame(weight), path)
+
+    def __len__(self) -> int:
+        return len(self.weights)
+
+    def __getitem__(self, rows: Any) -> Self:
+        rows = _positions(rows, len(self))
+        columns, label = tuple(column.take(rows) for column in self._columns), self._label and self._label.take(rows)
+        groups = None if self.groups is None else self.groups[rows]
+        return type(self)(columns, label, self.weights[rows], self.index[rows], groups, self.groups_name)
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, Events)
+            and (self.attributes, self.target) == (other.attributes, other.target)
+            and np.array_equal(self.weights, other.weights)
+            and np.array_equal(np.asarray(self.groups), np.asarray(other.groups))
+            and all(map(joining.same_cells, _all_columns(self), _all_columns(other)))
+        )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), tuple(getattr(self, field.name) for field in fields(self))
 
     def __array__(self, *args: Any, **options: Any) -> NoReturn:
         raise ValueError("events do not fit in an array; to_frame() gives their cells, and expand() plain rows")
 
     def __repr__(self) -> str:
-        frame, summary = _preview(self)
-        return f"{frame.to_string(max_rows=10 if len(self) > 20 else None, max_cols=20)}\n{summary}"
+        return "\n".join(_preview(self, pd.DataFrame.to_string))
 
     def _repr_html_(self) -> str:
-        frame, summary = _preview(self)
-        return (
-            f"{frame.to_html(max_rows=10 if len(self) > 20 else None, max_cols=20, border=0)}<p>{escape(summary)}</p>"
-        )
+        table, summary = _preview(self, pd.DataFrame.to_html, border=0)
+        return f"{table}<p>{escape(summary)}</p>"

@@ -5,64 +5,35 @@
 # %% ../../nbs/01_data/08_joining.ipynb #78c8048f
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Sequence
 from dataclasses import replace
-from itertools import chain, pairwise
-from typing import Any, TypeVar
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from .cells import families_of
-from .columns import Column, join_pools, recode, sort_outcomes, trim
+from .columns import Column, join_pools
 from .frames import check_class
+from .kinds import has_value, unite
 from .masses import Attribute, Longs
-from .resolving import as_numeric, as_symbolic, check_outcomes, has_value
-from .tables import Table
-
-SomeTable = TypeVar("SomeTable", bound=Table)
 
 # %% auto #0
-__all__ = ['SomeTable', 'join_columns', 'concat', 'all_columns', 'compact', 'equal']
+__all__ = ['join_columns', 'join_attributes', 'join_classes', 'join_groups', 'row_numbers', 'same_cells']
 
 # %% ../../nbs/01_data/08_joining.ipynb #98c09cd0
 def _leader(parts: Sequence[Column]) -> Attribute:
-    typed = [
-        part.attribute for part in parts if part.declared or not np.isnan(part.attribute.low) or has_value(part).any()
-    ]
-    if not typed:
-        return parts[0].attribute
-    numbered = [attribute for attribute in typed if families_of(attribute.outcomes or ()) in ({"number"}, {"date"})]
-    return numbered[0] if typed[0].is_numeric and numbered else typed[0]
+    typed = [part.attribute for part in parts if part.declared or part.attribute.low < np.inf or has_value(part).any()]
+    first = typed[0] if typed else parts[0].attribute
+    numbered = (attribute for attribute in typed if families_of(attribute.outcomes or ()) in ({"number"}, {"date"}))
+    return next(numbered, first) if first.is_numeric else first
 
 # %% ../../nbs/01_data/08_joining.ipynb #636a9c4a
-def _with_common_outcomes(parts: Sequence[Column], leader: Attribute) -> list[Column]:
-    parts = [as_symbolic(part) for part in parts]
-    lists = [part.attribute.outcomes or () for part in parts]
-    declared = dict.fromkeys(chain.from_iterable(own[: part.declared] for own, part in zip(lists, parts, strict=True)))
-    others = sort_outcomes(dict.fromkeys(outcome for outcome in chain.from_iterable(lists) if outcome not in declared))
-    attribute, recoded = Attribute(leader.name, (*declared, *others)), []
-    for own, part in zip(lists, parts, strict=True):
-        if not families_of(own) & families_of(leader.outcomes or ()):
-            check_outcomes(part, leader)
-        recoded.append(
-            recode(part, attribute, [attribute.positions[outcome] for outcome in own])._replace(declared=len(declared))
-        )
-    return recoded
-
-# %% ../../nbs/01_data/08_joining.ipynb #1f3b1876
 def join_columns(parts: Sequence[Column]) -> Column:
     "The cells of all the parts, one after another."
-    parts = [trim(part) for part in parts]
-    leader = _leader(parts)
-    if leader.is_numeric:
-        parts = [as_numeric(part, leader.is_date) for part in parts]
-        lows, highs = [part.attribute.low for part in parts], [part.attribute.high for part in parts]
-        attribute = replace(leader, low=float(np.fmin.reduce(lows)), high=float(np.fmax.reduce(highs)))
-    else:
-        parts = _with_common_outcomes(parts, leader)
-        attribute = parts[0].attribute
-    column = Column(attribute, np.concatenate([part.values for part in parts]), declared=parts[0].declared)
+    parts = unite(parts, _leader(parts))
+    column = Column(parts[0].attribute, np.concatenate([part.values for part in parts]), declared=parts[0].declared)
     if all(part.spread is None for part in parts):
         return column
     offsets = np.cumsum([0, *(len(part.pool.form) for part in parts[:-1])])
@@ -70,52 +41,48 @@ def join_columns(parts: Sequence[Column]) -> Column:
         np.full(len(part.values), -1) if part.spread is None else np.where(part.spread < 0, -1, part.spread + offset)
         for part, offset in zip(parts, offsets, strict=True)
     ]
-    return column._replace(
-        spread=np.concatenate(spreads).astype(np.int32), pool=join_pools([part.pool for part in parts])
-    )
+    pool = join_pools([part.pool for part in parts])
+    return column._replace(spread=np.concatenate(spreads).astype(np.int32), pool=pool)
+
+# %% ../../nbs/01_data/08_joining.ipynb #776fa93a
+def join_attributes(tables: Sequence[Sequence[Column]], sizes: Sequence[int]) -> dict[str, Column]:
+    "Each attribute of any of the tables, which have `sizes` rows."
+    named = [{column.name: column for column in columns} for columns in tables]
+    return {
+        name: join_columns([own.get(name) or _absent(name, size) for own, size in zip(named, sizes, strict=True)])
+        for name in dict.fromkeys(name for own in named for name in own)
+    }
+
+
+def _absent(name: str, size: int) -> Column:
+    return Column(Attribute(name), np.full(size, np.nan))
 
 # %% ../../nbs/01_data/08_joining.ipynb #405eee7c
-def _join_labels(tables: Sequence[Table], attributes: Iterable[str]) -> Column | None:
-    labels = [table._label for table in tables if table._label is not None]
-    if not labels:
+def join_classes(parts: Sequence[Column | None], attributes: Container[str]) -> Column | None:
+    "The class of the joined tables, if they have one."
+    if not (labels := [part for part in parts if part is not None]):
         return None
     names = list(dict.fromkeys(label.name for label in labels if label.name != "class")) or ["class"]
-    if len(labels) < len(tables) or len(names) > 1 or names[0] in attributes:
-        raise ValueError(f"the events to be joined need the same target, not {[table.target for table in tables]}")
+    if len(labels) < len(parts) or len(names) > 1 or names[0] in attributes:
+        raise ValueError(f"the events to be joined need the same target, not {[part and part.name for part in parts]}")
     label = join_columns(labels)
     return check_class(label._replace(attribute=replace(label.attribute, name=names[0])), categorical=True)
 
 # %% ../../nbs/01_data/08_joining.ipynb #0851ae85
-def _join_groups(tables: Sequence[Table]) -> Any:
-    if not (known := [table.groups for table in tables if table.groups is not None]):
+def join_groups(parts: Sequence[Any], sizes: Sequence[int]) -> Any:
+    "The groups of the joined tables, if any has some."
+    if not (known := [groups for groups in parts if groups is not None]):
         return None
     is_numbered = all(groups.dtype.kind in "iuf" for groups in known)
     given = np.concatenate(known, dtype=None if is_numbered else object)
-    has_group = np.repeat([table.groups is not None for table in tables], [len(table) for table in tables])
+    has_group = np.repeat([groups is not None for groups in parts], sizes)
     groups, rows = np.empty(len(has_group), given.dtype), np.flatnonzero(~has_group)
     groups[has_group] = given
     groups[rows] = given.max(initial=0) + 1 + np.arange(len(rows)) if is_numbered else [f"event {row}" for row in rows]
     return groups
 
-# %% ../../nbs/01_data/08_joining.ipynb #30f5c1e6
-def concat(tables: Iterable[SomeTable]) -> SomeTable:
-    "The events of all the tables. `ANY` and open ranges then range over them all."
-    if not (tables := list(tables)) or not all(isinstance(table, Table) for table in tables):
-        raise ValueError("concat takes a list of one or more Events")
-    named = [{column.name: column for column in table._columns} for table in tables]
-    names, gaps = dict.fromkeys(chain.from_iterable(named)), [np.full(len(table), np.nan) for table in tables]
-    label = _join_labels(tables, names)
-    columns = tuple(
-        join_columns([own.get(name) or Column(Attribute(name), gap) for own, gap in zip(named, gaps, strict=True)])
-        for name in names
-    )
-    weights = np.concatenate([table.weights for table in tables])
-    groups_name = next((table.groups_name for table in tables if table.groups is not None), None)
-    return type(tables[0])(columns, label, weights, pd.RangeIndex(len(weights)), _join_groups(tables), groups_name)
-
 # %% ../../nbs/01_data/08_joining.ipynb #531c1fd2
 def _cell_numbers(column: Column) -> Longs:
-    column = trim(column)
     numbers, pool = pd.factorize(column.values)[0] + 1, column.pool
     if column.spread is None:
         return np.asarray(numbers)
@@ -126,37 +93,20 @@ def _cell_numbers(column: Column) -> Longs:
     distributions = pd.factorize(np.array(keys, object))[0]
     return np.where(column.spread < 0, numbers, distributions[column.spread] + len(numbers) + 1)
 
-
-def all_columns(table: Table) -> list[Column]:
-    "The attributes, and then the class."
-    return [*table._columns, *([] if table._label is None else [table._label])]
-
 # %% ../../nbs/01_data/08_joining.ipynb #48fcfb4e
-def compact(self: SomeTable) -> SomeTable:
-    "Identical events merged into the first of them, with the sum of their weights."
-    rows = np.zeros(len(self), np.int64) if self.groups is None else pd.factorize(self.groups)[0]
-    for column in all_columns(self):
-        numbers = _cell_numbers(column)
+def row_numbers(columns: Sequence[Column], groups: Any) -> Longs:
+    "A number for each row, from 0 in the order of appearance, which identical rows of one group share."
+    rows = pd.factorize(groups)[0]
+    for numbers in map(_cell_numbers, columns):
         rows = pd.factorize(rows * (numbers.max(initial=0) + 1) + numbers)[0]
-    first = np.diff(np.maximum.accumulate(rows), prepend=-1) > 0
-    return replace(self[first], weights=np.bincount(rows, self.weights).astype(float))
+    return np.asarray(rows)
 
 # %% ../../nbs/01_data/08_joining.ipynb #53463ec0
-def equal(self: Table, other: object) -> bool:
-    "Whether `other` holds the same events."
-    if not isinstance(other, Table) or (self.attributes, self.target) != (other.attributes, other.target):
+def same_cells(ours: Column, theirs: Column) -> bool:
+    "Whether two columns of one length hold the same cells."
+    if ours.attribute.is_numeric != theirs.attribute.is_numeric and has_value(ours).any():
         return False
-    if not np.array_equal(self.weights, other.weights) or not np.array_equal(
-        np.asarray(self.groups), np.asarray(other.groups)
-    ):
+    try:
+        return np.array_equal(*_cell_numbers(join_columns([ours, theirs])).reshape(2, len(ours.values)))
+    except ValueError:
         return False
-    for ours, theirs in zip(all_columns(self), all_columns(other), strict=True):
-        if ours.attribute.is_numeric != theirs.attribute.is_numeric and has_value(ours).any():
-            return False
-        try:
-            halves = _cell_numbers(join_columns([ours, theirs])).reshape(2, len(self))
-        except ValueError:
-            return False
-        if not np.array_equal(*halves):
-            return False
-    return True

@@ -5,6 +5,7 @@
 # %% ../../nbs/01_data/09_layouts.ipynb #c114ca5f
 from __future__ import annotations
 
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -12,22 +13,20 @@ import numpy as np
 import pandas as pd
 
 from .cells import ANY, CellError, Kind, Spread, families_of, to_dates
-from .columns import Column, codes_of, counting, trim
-from .frames import class_array
-from .joining import all_columns
-from .resolving import conform, describe, settle, values_of
-from .tables import Table, counted
+from .columns import Column, codes_of, counting, recode
+from .kinds import values_of
+from .masses import Floats, Longs
+from .resolving import describe, describe_training, resolve
 
 # %% auto #0
-__all__ = ['MAX_EXPANDED_ROWS', 'cell_array', 'make_frame', 'to_frame', 'expand']
+__all__ = ['MAX_EXPANDED_ROWS', 'cell_array', 'expand_columns']
 
 # %% ../../nbs/01_data/09_layouts.ipynb #09080813
 def _plain_array(column: Column, is_class: bool) -> Any:
-    outcomes = column.attribute.outcomes
-    if outcomes is None:
+    if column.attribute.is_numeric:
         return to_dates(column.values) if column.attribute.is_date else column.values
-    families, distinct = families_of(outcomes), pd.Index(class_array(outcomes).tolist(), tupleize_cols=False)
-    is_whole = families == {"number"} and all(outcome % 1 == 0 for outcome in outcomes)
+    families, distinct = families_of(column.outcomes), pd.Index(list(column.outcomes), tupleize_cols=False)
+    is_whole = families == {"number"} and all(outcome % 1 == 0 for outcome in column.outcomes)
     codes = codes_of(column.values)
     if column.declared or (families in ({"number"}, {"date"}) and not (is_class and is_whole)):
         return pd.Categorical.from_codes(codes, distinct)
@@ -35,10 +34,8 @@ def _plain_array(column: Column, is_class: bool) -> Any:
 
 # %% ../../nbs/01_data/09_layouts.ipynb #1db118b8
 def _distribution_cells(column: Column) -> list[Any]:
-    pool, outcomes, is_date = column.pool, column.attribute.outcomes, column.attribute.is_date
-    points = (
-        values_of(pool.point, is_date) if outcomes is None else [outcomes[i] for i in codes_of(pool.point).tolist()]
-    )
+    pool, is_date = column.pool, column.attribute.is_date
+    points = [column.outcomes[i] for i in codes_of(pool.point)] if column.outcomes else values_of(pool.point, is_date)
     masses, cells = pool.mass.tolist(), list[Any]()
     for (kind, first, second, size), (a, b) in zip(pool.form.tolist(), pairwise(pool.start.tolist()), strict=True):
         if kind == Kind.SHARES:
@@ -50,35 +47,17 @@ def _distribution_cells(column: Column) -> list[Any]:
 
 def cell_array(column: Column, is_class: bool = False) -> Any:
     "The column's cells as an array for a frame."
-    column = trim(column)
-    if not column.attribute.is_numeric:
-        column = conform(column, describe(column))
+    column = column if column.attribute.is_numeric else recode(column, describe(column))
     if column.spread is None:
         return _plain_array(column, is_class)
-    if (outcomes := column.attribute.outcomes) is None:
+    if column.attribute.is_numeric:
         array = np.array(pd.Series(_plain_array(column, is_class)).astype(object))
     else:
-        array = np.fromiter([*outcomes, None], object)[codes_of(column.values)]
+        array = np.fromiter([*column.outcomes, None], object)[codes_of(column.values)]
     array[column.missing] = None
     cells, rows = _distribution_cells(column), np.flatnonzero(column.spread >= 0)
     array[rows] = [cell.copy() if isinstance(cell := cells[k], dict) else cell for k in column.spread[rows].tolist()]
     return array
-
-# %% ../../nbs/01_data/09_layouts.ipynb #21f52f01
-def make_frame(table: Table, arrays: dict[str, Any], weight: str | None) -> pd.DataFrame:
-    "A frame of the `arrays`, followed by the table's groups and weights."
-    for name, array in [(table.groups_name, table.groups), (weight, table.weights)]:
-        if name is not None:
-            if name in arrays or name in (*table.attributes, table.target):
-                raise ValueError(f"there is a column {name!r} already; choose another name, as in weight='count'")
-            arrays = {**arrays, name: array}
-    return pd.DataFrame(arrays, table.index)
-
-
-def to_frame(self: Table, weight: str | None = "weight") -> pd.DataFrame:
-    "A frame of the attributes, the class, the groups and the weights, with each cell as it was given."
-    arrays = {column.name: cell_array(column, column is self._label) for column in all_columns(self)}
-    return make_frame(self, arrays, weight)
 
 # %% ../../nbs/01_data/09_layouts.ipynb #1fd7cf92
 MAX_EXPANDED_ROWS = 10_000_000
@@ -98,13 +77,14 @@ def _count_rows(columns: list[Column], present: Any) -> Any:
     return counts.astype(np.int64)
 
 # %% ../../nbs/01_data/09_layouts.ipynb #2336972c
-def expand(self: Table, weight: str = "weight") -> pd.DataFrame:
-    "A plain, weighted row for each combination of outcomes, under its event's row label. Weight 0 gives no row."
-    columns = [settle(column, counted(self.weights)) for column in all_columns(self)]
-    counts = _count_rows(columns, self.weights > 0)
-    events, number = np.repeat(np.arange(len(self)), counts), counting(counts)
-    weights, arrays = self.weights[events], {}
-    for given, column in zip(all_columns(self)[::-1], columns[::-1], strict=True):
+def expand_columns(columns: Sequence[Column], weights: Floats) -> tuple[list[Column], Floats, Longs]:
+    "Plain columns with a row for each combination of outcomes, and the weight and the event of each row."
+    counted = [column.where(weights > 0) for column in columns]
+    resolved = [resolve(column, describe_training(column)) for column in counted]
+    counts = _count_rows(resolved, weights > 0)
+    events, number, plain = np.repeat(np.arange(len(weights)), counts), counting(counts), list[Column]()
+    weights = weights[events]
+    for column in reversed(resolved):
         column = column.take(events)
         if column.spread is not None:
             number, digit = np.divmod(number, _sizes(column))
@@ -112,7 +92,5 @@ def expand(self: Table, weight: str = "weight") -> pd.DataFrame:
             points = column.pool.start[column.spread[rows]] + digit[rows]
             column.values[rows] = column.pool.point[points]
             weights[rows] *= column.pool.mass[points]
-        arrays[column.name] = _plain_array(column._replace(declared=given.declared), given is self._label)
-    groups = None if self.groups is None else self.groups[events]
-    plain = Table((), None, weights, self.index[events], groups, self.groups_name)
-    return make_frame(plain, dict(reversed(arrays.items())), weight)
+        plain.insert(0, Column(column.attribute, column.values, declared=column.declared))
+    return plain, weights, events

@@ -15,9 +15,10 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int32]
 Longs = NDArray[np.int64]
+Mask = NDArray[np.bool_]
 
 # %% auto #0
-__all__ = ['Floats', 'Ints', 'Longs', 'UNSEEN', 'Attribute', 'Masses']
+__all__ = ['Floats', 'Ints', 'Longs', 'Mask', 'UNSEEN', 'Attribute', 'Masses']
 
 # %% ../../nbs/01_data/00_masses.ipynb #8e66361e
 @dataclass(frozen=True)
@@ -40,6 +41,11 @@ class Attribute:
     @property
     def is_numeric(self) -> bool:
         return self.outcomes is None
+
+    @property
+    def is_empty(self) -> bool:
+        "Whether no value of it is known."
+        return bool(np.isnan(self.low)) and not self.outcomes
 
     @cached_property
     def positions(self) -> dict[Any, int]:

@@ -5,24 +5,41 @@
 # %% ../../nbs/01_data/10_wide.ipynb #1085464f
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-import pandas as pd
+from pandas.api.types import is_list_like
 
-from .arrays import python_values
-from .cells import Kind, families_of
+from .cells import Kind, families_of, refuse
 from .celltext import format_cell, parse_cell
-from .columns import Column, rows_with, trim
-from .frames import read_share_block
-from .joining import all_columns
-from .layouts import cell_array, make_frame
-from .masses import Floats
-from .resolving import as_numeric, as_symbolic, conform, describe
-from .tables import Table, described, share_matrix
+from .columns import Column, make_pool, recode, trim
+from .kinds import as_numeric, as_symbolic
+from .layouts import cell_array
+from .masses import Attribute, Floats
+from .reading import python_values, read_column, scale_shares
+from .resolving import describe, share_matrix
 
 # %% auto #0
-__all__ = ['MAX_WIDE_OUTCOMES', 'MAX_WIDE_NUMBERS', 'fold_groups', 'to_wide']
+__all__ = ['MAX_WIDE_OUTCOMES', 'MAX_WIDE_NUMBERS', 'read_share_block', 'fold_groups', 'wide_arrays']
+
+# %% ../../nbs/01_data/10_wide.ipynb #b32c68fb
+def read_share_block(name: str, outcomes: Sequence[Any], arrays: dict[str, Any]) -> Column:
+    "One symbolic column from the `arrays` that hold the shares of its `outcomes`."
+    parts, size = [], len(next(iter(arrays.values())))
+    for position, (heading, array) in enumerate(arrays.items()):
+        shares = as_numeric(read_column(heading, array))
+        refuse(heading, shares.values < 0, "a share is negative")
+        refuse(heading, np.isnan(shares.values) & ~shares.missing, "a share is one number")
+        rows = np.flatnonzero(shares.values)
+        parts.append((rows, np.full(len(rows), float(position)), shares.values[rows]))
+    row, point, share = map(np.concatenate, zip(*parts, strict=True))
+    known = np.bincount(row[share > 0], minlength=size) > 0
+    spread, kept = np.where(known, np.cumsum(known) - 1, -1).astype(np.int32), known[row]
+    owner = spread[row[kept]].astype(np.int64)
+    mass = scale_shares(name, owner, share[kept], np.flatnonzero(known))
+    pool = make_pool(owner, point[kept], mass, np.zeros((known.sum(), 4)))
+    return trim(Column(Attribute(name, tuple(outcomes)), np.full(size, np.nan), spread, pool, len(outcomes)))
 
 # %% ../../nbs/01_data/10_wide.ipynb #bd8e571a
 def _heading_outcomes(name: str, words: list[str], symbolic: bool) -> list[Any]:
@@ -38,9 +55,13 @@ def _heading_outcomes(name: str, words: list[str], symbolic: bool) -> list[Any]:
     return python_values(np.fromiter(values, object))
 
 # %% ../../nbs/01_data/10_wide.ipynb #c8ffabfe
-def fold_groups(arrays: dict[str, Any], symbolic: set[str], whole: set[str]) -> dict[str, Any]:
+def _names(role: Any) -> set[str]:
+    return set().union(*map(_names, role)) if is_list_like(role) else set() if role is None else {str(role)}
+
+
+def fold_groups(arrays: dict[str, Any], symbolic: Any, whole: Any) -> dict[str, Any]:
     "The arrays with each attribute's `name=outcome` columns made into one. Those named in `whole` stay as they are."
-    blocks: dict[str, dict[str, Any]] = {}
+    symbolic, whole, blocks = _names(symbolic), _names(whole), dict[str, dict[str, Any]]()
     for heading, array in arrays.items():
         name = heading if heading in whole or "=" not in heading else heading.partition("=")[0].strip()
         blocks.setdefault(name, {})[heading] = array
@@ -63,11 +84,11 @@ MAX_WIDE_OUTCOMES, MAX_WIDE_NUMBERS = 1000, 100
 
 def _widened(column: Column) -> Column | None:
     "The column as a symbolic one with only the outcomes that occur, if it is to be widened."
-    column, most = trim(column), MAX_WIDE_OUTCOMES
+    most = MAX_WIDE_OUTCOMES
     if column.attribute.is_numeric and column.spread is not None and not column.pool.form.any():
         column, most = as_symbolic(column), MAX_WIDE_NUMBERS
     attribute = describe(column)
-    return conform(column, attribute) if 0 < len(attribute.outcomes or ()) <= most else None
+    return recode(column, attribute) if 0 < len(attribute.outcomes or ()) <= most else None
 
 
 def _headings(name: str, outcomes: tuple[Any, ...]) -> list[str]:
@@ -77,18 +98,12 @@ def _headings(name: str, outcomes: tuple[Any, ...]) -> list[str]:
     return [f"{name}={word}" for word in words]
 
 # %% ../../nbs/01_data/10_wide.ipynb #99b438a3
-def _wide_arrays(column: Column, weights: Floats, is_class: bool) -> dict[str, Any]:
+def wide_arrays(column: Column, weights: Floats, is_class: bool = False) -> dict[str, Any]:
+    "The column in the wide layout: an array for each heading."
     if "=" in column.name:
         raise ValueError(f"column {column.name!r} cannot be written in the wide layout, where '=' ends a name")
-    if (wide := _widened(column)) is None or not (counted := described(wide, weights).positions):
+    if (wide := _widened(column)) is None or not (counted := describe(wide.where(weights > 0)).positions):
         return {column.name: cell_array(column, is_class)}
-    shares, outcomes = share_matrix(wide, wide.attribute), wide.attribute.outcomes or ()
-    is_any = rows_with(wide, forms=wide.pool.form[:, 0] == Kind.ANY)
-    shares[is_any] = [(outcome in counted) / len(counted) for outcome in outcomes]
-    return dict(zip(_headings(column.name, outcomes), shares.T, strict=True))
-
-
-def to_wide(self: Table, weight: str | None = "weight") -> pd.DataFrame:
-    "A frame with an `attribute=outcome` column of shares for each outcome."
-    blocks = [_wide_arrays(column, self.weights, column is self._label) for column in all_columns(self)]
-    return make_frame(self, {heading: array for block in blocks for heading, array in block.items()}, weight)
+    shares = share_matrix(wide, wide.attribute)
+    shares[wide.kinds == Kind.ANY] = [(outcome in counted) / len(counted) for outcome in wide.outcomes]
+    return dict(zip(_headings(column.name, wide.outcomes), shares.T, strict=True))

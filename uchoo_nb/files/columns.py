@@ -19,7 +19,7 @@ import pyarrow.compute as pc
 from ..data.cells import ANY
 from ..data.celltext import format_cell, parse_cell, parse_word
 from ..data.masses import Attribute, Longs
-from .dates import like_dates, to_dates
+from .dates import like_dates, parse_dates
 from .numbers import FEW, NUMBER, BadCell, Mask, Text, bare, matching, to_numbers
 
 # %% auto #0
@@ -57,7 +57,7 @@ def _numbers(words: Text, wanted: Wanted, problem: str) -> Any:
 
 
 def _dates(words: Text, wanted: Wanted, problem: str) -> Any:
-    return _measured(words, like_dates(words), lambda cells: to_dates(cells, wanted.date_order), problem)
+    return _measured(words, like_dates(words), lambda cells: parse_dates(cells, wanted.date_order), problem)
 
 # %% ../../nbs/02_files/04_columns.ipynb #e822b8c0
 def _is_mostly(like: Mask, words: Text, counts: Longs) -> bool:

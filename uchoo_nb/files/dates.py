@@ -17,7 +17,7 @@ from .numbers import BadCell, Mask, Text, matching
 Moments = NDArray[Any]  # of datetime64, in UTC
 
 # %% auto #0
-__all__ = ['Moments', 'DATE_ORDERS', 'like_dates', 'to_dates']
+__all__ = ['Moments', 'DATE_ORDERS', 'like_dates', 'parse_dates']
 
 # %% ../../nbs/02_files/02_dates.ipynb #803c4aad
 _DAY = (
@@ -70,7 +70,7 @@ def like_dates(cells: Text) -> Mask:
     return like
 
 # %% ../../nbs/02_files/02_dates.ipynb #9c0747bb
-def to_dates(cells: Text, date_order: str | None = None) -> Moments:
+def parse_dates(cells: Text, date_order: str | None = None) -> Moments:
     "The moments of cells that are all `like_dates`."
     readings = {order: found for order, found in _readings(cells).items() if date_order in (None, order)}
     fitting = {order: found for order, found in readings.items() if not np.isnat(found).any()}

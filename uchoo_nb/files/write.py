@@ -22,13 +22,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..data.celltext import format_cell
-from ..data.events import Events
 from .columns import Wanted, read_text_column
 from .grid import TOTAL
 from .numbers import WITH_COMMA, BadCell, Text, matching
 
 # %% auto #0
-__all__ = ['atomic_write', 'as_text', 'write_csv', 'save_csv', 'save_events']
+__all__ = ['atomic_write', 'as_text', 'write_csv', 'save_csv', 'save_cells']
 
 # %% ../../nbs/02_files/20_write.ipynb #4b439c1c
 @contextmanager
@@ -155,9 +154,9 @@ def _event_column(cells: pd.Series[Any], has_text: bool) -> Text:
     return text
 
 # %% ../../nbs/02_files/20_write.ipynb #852ed6df
-def save_events(events: Events, path: str | os.PathLike[str], weight: str = "weight") -> None:
-    "Write CSV that `read_events` reads back as equal events, given the same roles and `categorical`."
-    frame, columns = events.to_frame(weight), {}
+def save_cells(frame: pd.DataFrame, path: str | os.PathLike[str]) -> None:
+    "Write CSV that `read_events` reads back as the same cells, given the same roles and `categorical`."
+    columns = {}
     for name, cells in frame.items():
         words = (word for cell in cells.dropna() for word in (cell if isinstance(cell, dict) else [cell]))
         has_text = cells.dtype.kind == "O" and any(isinstance(word, str) for word in words)
