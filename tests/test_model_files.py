@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from made_up_trees import made_up_model, made_up_rows
+from made_up_trees import GRADED, made_up_model, made_up_policy, made_up_rows
 from sklearn.exceptions import NotFittedError
 
 from uchoo_nb import UChooClassifier, load_dataset, load_model
@@ -42,6 +42,14 @@ def test_bundled_sets(learner, name, path):
     model = learner().fit(events)
     loaded = assert_survives(model, events, path)
     assert loaded.get_params() == model.get_params()
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_gaps_order_costs_and_options(seed, path):
+    costs, options = made_up_policy(seed)
+    model = made_up_model(30, seed=seed, gaps=0.5, schema=GRADED, costs=costs).with_options(**options)
+    loaded = assert_survives(model, made_up_rows(model.fitted_, 100), path)
+    assert loaded.options == model.options and loaded.fitted_.schema[-1].kind == GRADED[-1].kind
 
 
 @pytest.mark.parametrize(("leaves", "chain"), [(1, False), (60, False), (3001, True)])
@@ -136,6 +144,8 @@ def test_a_file_may_be_reformatted(path):
         ("routes", -1, "suit the type"),
         ("outcome", 99, "no outcome"),
         ("branch", 99, "no branch"),
+        ("gap", 99, "'gap' names no branch"),
+        ("other", -2, "'other' names no branch"),
         ("cut", float("nan"), "cut"),
         ("share", -1, "negative"),
         ("proba", [1, 1, 1], "sum to 1"),
@@ -219,4 +229,16 @@ def test_version_1_stays_readable():
     rows["size"] = pd.Categorical.from_codes(rows["size"], pd.IntervalIndex.from_breaks([0, 3, 6, np.inf]))
     assert model.predict(rows).tolist() == rows["prediction"].tolist() and model.class_weight == {7: 2}
     np.testing.assert_allclose(model.predict_proba(rows), rows[["p(1)", "p(2)", "p(7)"]], rtol=1e-13)
+    assert (model.missing, model.weight_kind, model.leaf_cost) == ("spread", "counts", 1.5)
     assert model.refine(rows.iloc[:, :5], rows["prediction"]).score(rows.iloc[:, :5], rows["prediction"]) > 0.9
+
+
+def test_version_2_stays_readable():
+    """These two as well."""
+    model = load_model(FIXTURES / "model_v2.json")
+    rows = pd.read_csv(FIXTURES / "model_v2_decisions.csv")
+    decisions = model.decide(rows)
+    assert decisions.prediction.fillna("").tolist() == rows.prediction.fillna("").tolist()
+    np.testing.assert_allclose(decisions["p(bad)"], rows["p(bad)"], rtol=1e-13)
+    assert model.costs.loc["good", "bad"] == 5 and model.options == {"referral_cost": 0.6}
+    assert [attribute.kind for attribute in model.fitted_.schema] == ["number", "ordered", "symbolic"]

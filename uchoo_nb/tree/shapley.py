@@ -5,6 +5,7 @@
 # %% ../../nbs/04_tree/18_shapley.ipynb #d611db04
 from __future__ import annotations
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +17,7 @@ from .progress import each
 from .routing import Cells, flatten, route_cell
 
 # %% auto #0
-__all__ = ['Paths', 'paths_of', 'Walk', 'walk_down', 'walk_up', 'shapley_values']
+__all__ = ['Paths', 'gauss_rule', 'paths_of', 'Walk', 'walk_down', 'walk_up', 'shapley_values']
 
 # %% ../../nbs/04_tree/18_shapley.ipynb #772dd51d
 class Paths(NamedTuple):
@@ -40,11 +41,17 @@ def _look_back(tree: Tree, before: Longs, hidden: Floats, attributes: Longs) -> 
             attributes[child] = attributes[number] + (above == 0)
 
 
+@cache
+def gauss_rule(count: int) -> tuple[Floats, Floats]:
+    "Moments from 0 to 1, and their weights."
+    moments, weights = np.polynomial.legendre.leggauss(count)
+    return (moments + 1) / 2, weights / 2
+
+
 def paths_of(tree: Tree) -> Paths:
     before, hidden, attributes = np.zeros(tree.size, np.int64), np.ones(tree.size), np.zeros(tree.size, np.int64)
     _look_back(tree, before, hidden, attributes)
-    moments, weights = np.polynomial.legendre.leggauss(max(1, (int(attributes.max()) + 1) // 2))
-    return Paths(before, hidden, (moments + 1) / 2, weights / 2)
+    return Paths(before, hidden, *gauss_rule(max(1, (int(attributes.max()) + 1) // 2)))
 
 # %% ../../nbs/04_tree/18_shapley.ipynb #5e495e3b
 class Walk(NamedTuple):

@@ -5,11 +5,12 @@
 # %% ../../../nbs/05_model/1_estimator/07_forms.ipynb #468d2fac
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 from ...data.events import Events
 from .fitted import Model
-from ..export import text
+from ..export import listing
 
 # %% auto #0
 __all__ = ['to_text', 'to_svg', 'to_dot', 'to_sql', 'to_events']
@@ -34,7 +35,7 @@ def to_text(self: Model, **decision_options: Any) -> str:
     x0 <= 1.5: a (100%, weight 1)
     x0 > 1.5: b (100%, weight 2)
     """
-    return text.to_text(self._fitted.with_options(**decision_options))
+    return listing.to_text(self._fitted.with_options(**decision_options))
 
 # %% ../../../nbs/05_model/1_estimator/07_forms.ipynb #c80c3fa4
 def to_svg(self: Model, *, max_depth: int | None = None, max_leaves: int | None = None, **decision_options: Any) -> str:
@@ -91,10 +92,12 @@ def to_dot(self: Model, *, max_depth: int | None = None, max_leaves: int | None 
     return dot.to_dot(self._fitted.with_options(**decision_options), max_depth=max_depth, max_leaves=max_leaves)
 
 # %% ../../../nbs/05_model/1_estimator/07_forms.ipynb #af710df5
-def to_sql(self: Model, table: str | tuple[str, str], key: str, **decision_options: Any) -> str:
+def to_sql(
+    self: Model, table: str | tuple[str, str], key: str, columns: Sequence[str] | None = None, **decision_options: Any
+) -> str:
     """Write one `SELECT` that equals `decide` on the rows of a table.
 
-    It runs on SQLite, DuckDB and PostgreSQL.
+    It runs on SQLite, DuckDB and PostgreSQL. For a `crisp()` model it is plain `CASE WHEN`.
 
     Parameters
     ----------
@@ -102,6 +105,8 @@ def to_sql(self: Model, table: str | tuple[str, str], key: str, **decision_optio
         The table's name, or its schema and name.
     key : str
         The column that tells its rows apart.
+    columns : list of str, optional
+        Which of the columns of `decide` follow the key. By default `prediction` and `confidence`.
     **decision_options
         The options of `decide`, by default the model's own.
 
@@ -122,7 +127,7 @@ def to_sql(self: Model, table: str | tuple[str, str], key: str, **decision_optio
     """
     from uchoo_nb.model.export import sql
 
-    return sql.to_sql(self._fitted, table, key, **decision_options)
+    return sql.to_sql(self._fitted.with_options(**decision_options), table, key, columns)
 
 # %% ../../../nbs/05_model/1_estimator/07_forms.ipynb #fd7c8895
 def to_events(self: Model, leaf_filter: float = 0) -> Events:

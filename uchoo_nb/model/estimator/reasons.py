@@ -14,7 +14,7 @@ import pandas as pd
 from ...data.events import row_labels
 from .decisions import Rows, cells_of, labels_at
 from .fitted import Model
-from ..export.text import node_rules
+from ..export.conditions import node_rules
 from ...tree.descent import all_ends, descend
 from ...tree.shapley import shapley_values
 
