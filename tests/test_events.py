@@ -17,7 +17,7 @@ import polars as pl
 import pytest
 
 from uchoo_nb import ANY, Events, about, above, below, between, load_dataset
-from uchoo_nb.data.cells import Kind, Spread
+from uchoo_nb.data.cells import UNASKED, Kind, Spread
 from uchoo_nb.data.encoding import as_events, query_cells, training_set
 from uchoo_nb.data.masses import UNSEEN, Attribute
 
@@ -229,6 +229,81 @@ def test_concat_settles_types_in_either_order(flip):
         Events.concat([events_of("a", a=[1], b=[1]), events_of("b", a=[1], b=[1])][::flip])
 
 
+GRADES = ("low", "mid", "high")
+ORDERED = Attribute("grade", GRADES, is_ordered=True)
+
+
+def graded(cells, order=GRADES):
+    return Events.from_frame(pd.DataFrame({"grade": cells, "y": "A"}), "y", ordered={"grade": order})
+
+
+def test_every_way_to_give_an_order():
+    cells, expected = pd.Categorical(["high", "low"], GRADES, ordered=True), graded(["high", "low"])
+    wide = pd.DataFrame({"grade=high": [1, 0], "grade=low": [0, 1], "y": "A"})
+    for events in (
+        expected,
+        events_of("y", grade=cells, y="A"),
+        graded(cells.set_categories(["high", "unused", "low"])),
+        Events.from_wide(wide, "y", ordered={"grade": GRADES}),
+        Events.from_frame(expected.to_frame(None), "y"),
+        Events.from_frame(expected.expand(), "y", ignore="weight"),
+    ):
+        assert events == expected and events.schema == training_set(events).schema == (ORDERED,)
+    assert graded([3.0, None], range(1, 4)).schema[0].outcomes == (1, 2, 3)
+
+
+@pytest.mark.parametrize("flip", [1, -1])
+def test_an_order_survives_joining_and_slicing(flip):
+    others = [events_of("y", grade=["mid", ANY], y="A"), events_of("y", x=[1], y="A"), graded(["low"], ["low", "high"])]
+    for other in others:
+        both = Events.concat([graded(["high"]), other][::flip])
+        assert ORDERED in both.schema and ORDERED in both.compact()[:1].schema
+    with pytest.raises(ValueError, match="row 0: 'top' is not in the order 'low' < 'mid' < 'high'"):
+        Events.concat([graded(["high"]), events_of("y", grade=["top"], y="A")][::flip])
+    with pytest.raises(ValueError, match="'grade' has two orders"):
+        Events.concat([graded(["high"]), graded(["low"], ["high", "low"])][::flip])
+
+
+@pytest.mark.parametrize(
+    ("order", "message"),
+    [
+        (["low", "high"], "column 'grade', row 1: 'mid' is not in the order"),
+        (["low", "mid", "low"], "repeat"),
+        ([1, 2], "wrong type"),
+        *((order, "must be a list") for order in ("low", {"low", "mid"}, [], ["low", None, "mid"])),
+    ],
+)
+def test_a_bad_order_is_refused(order, message):
+    with pytest.raises(ValueError, match=message):
+        graded(["low", {"low": 1, "mid": 1}], order)
+
+
+def test_a_column_that_was_left_out_is_told_from_a_missing_cell():
+    log, rule = events_of("y", x=[1, 2], s=["a", None], y="A"), events_of("y", x=[2], y="A")
+    both = Events.concat([log, rule])
+    assert training_set(both).unasked == training_set(both.compact()).unasked == (1,) and len(both.compact()) == 3
+    assert training_set(both[:2]).unasked == training_set(both.with_weights([1, 1, 0])).unasked == ()
+    assert training_set(events_of("y", s=["a", UNASKED], y="A")).unasked == (0,)
+    cells = training_set(both).cells
+    assert np.isnan(cells.values[2, 1]) and not cells.spread.size
+    assert Events.from_frame(both.to_frame(None), "y") == both == Events.from_wide(both.to_wide(None), "y")
+
+
+@pytest.mark.parametrize("dtype", [float, object, "Float64"])
+def test_a_weight_may_be_infinite(dtype):
+    events = events_of("y", x=[1, 1, 2], y="A", w=pd.Series([np.inf, 1, np.inf], dtype=dtype))
+    assert Events.concat([events, events]).compact().weights.tolist() == [np.inf, np.inf]
+    assert training_set(events, sample_weight=[2, 2, 0]).weights.tolist() == [np.inf, 2, 0]
+    with pytest.raises(ValueError, match=r"'sample_weight', row 0: .*infinite"):
+        training_set(events, sample_weight=[np.inf, 1, 1])
+
+
+def test_events_remember_their_rows():
+    first, second = (Events.from_frame(pd.DataFrame({"x": 1}, index)) for index in (["mon", "tue"], [7, 8]))
+    both = Events.concat([first, second[1]]).with_weights(2)[1:]
+    assert [both.place(0), both.place(1)] == ["row tue", "row 8"]
+
+
 def test_groups_are_no_attribute_and_stay_apart():
     frame = pd.DataFrame({"x": 1, "patient": ["p", "q", "p"], "y": "A"}, index=[7, 8, 9])
     events = Events.from_frame(frame, "y", groups="patient")
@@ -258,7 +333,7 @@ def test_awkward_outcomes_survive_the_wide_layout(outcomes):
 DAYS = [datetime.date(2020, 1, 2), None, datetime.date(1960, 3, 4)]
 SPELLINGS = [
     ([2.0, None, 1.0], ["Int64", "Float32", "float32", object, "int8[pyarrow]", "double[pyarrow]", "Sparse[float]"]),
-    (["b", None, "a"], ["str", "string[python]", "string[pyarrow]", object, "category", "large_string[pyarrow]"]),
+    (["b", None, "a"], ["string[python]", "string[pyarrow]", object, "category", "large_string[pyarrow]"]),
     ([True, None, False], ["boolean", "bool[pyarrow]", object, "category"]),
     (DAYS, ["datetime64[s]", "datetime64[ns]", "datetime64[ms, UTC]", "date32[pyarrow]", "timestamp[us][pyarrow]"]),
     ([datetime.timedelta(days=1), None], ["timedelta64[ns]", "duration[ms][pyarrow]"]),
@@ -299,7 +374,7 @@ def test_every_polars_type_gives_the_same_events(cells, dtype):
     ("column", "cell", "cause"),
     [
         ("w", -1, "weight is negative"),
-        ("w", np.inf, "infinite"),
+        ("w", -np.inf, "infinite"),
         ("w", None, "weight is missing"),
         ("w", "many", "wrong type"),
         ("w", between(1, 2), "not one number"),

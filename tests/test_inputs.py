@@ -2,6 +2,7 @@
 
 import datetime
 import tracemalloc
+import warnings
 
 import numpy as np
 import pandas as pd
@@ -9,10 +10,13 @@ import polars as pl
 import pyarrow as pa
 import pytest
 from scipy import sparse
+from sklearn.calibration import CalibratedClassifierCV
 from sklearn.exceptions import DataConversionWarning
 from sklearn.model_selection import GridSearchCV, cross_val_score
 
 from uchoo_nb import ANY, Events, UChooClassifier, above, below, between, load_dataset
+from uchoo_nb.data.encoding import NewOutcomesWarning, query_cells
+from uchoo_nb.data.masses import Attribute
 
 LEARNERS = [UChooClassifier, UChooClassifier.paper, UChooClassifier.c45]
 AB = ["A"] * 4 + ["B"] * 4
@@ -80,9 +84,11 @@ def test_categories_are_matched_by_value(learner, rows):
 def test_every_kind_of_missing_gives_one_tree(learner):
     cells = ["ash"] * 4 + ["oak"] * 3
     frames = [
-        column([*cells, gap], dtype) for gap in (None, np.nan, pd.NA) for dtype in (object, "string", "str", "category")
+        column([*cells, gap] * 3, dtype)
+        for gap in (None, np.nan, pd.NA)
+        for dtype in (object, "string", "string[pyarrow]", "category")
     ]
-    models = [learner().fit(frame, AB) for frame in frames]
+    models = [learner().fit(frame, AB * 3) for frame in frames]
     assert len({model.to_text() for model in models}) == 1 and models[0].n_leaves_ == 2
     assert len({models[0].predict_proba(frame).tobytes() for frame in frames}) == 1
 
@@ -90,7 +96,7 @@ def test_every_kind_of_missing_gives_one_tree(learner):
 @every_learner
 def test_every_kind_of_table_gives_one_tree(learner, mixed):
     X, y = mixed
-    typed = X.astype({"size": "Float64", "colour": "str", "used": "boolean", "day": "datetime64[ns]"})
+    typed = X.astype({"size": "Float64", "colour": "string", "used": "boolean", "day": "datetime64[ns]"})
     polars = pl.DataFrame(X.to_dict("list"))
     expected = learner().fit(X, y)
     assert (expected.feature_importances_ > 0).all()
@@ -110,7 +116,7 @@ def test_every_kind_of_table_gives_one_tree(learner, mixed):
 
 
 @pytest.mark.parametrize("rows", [1, 50])
-@pytest.mark.parametrize("dtype", [object, float, "str", "category", "Int64", "boolean", "datetime64[us]"])
+@pytest.mark.parametrize("dtype", [object, float, "string", "category", "Int64", "boolean", "datetime64[us]"])
 def test_a_column_of_gaps_may_have_any_type(mixed, dtype, rows):
     X, y = mixed
     model, gaps = UChooClassifier.c45().fit(X, y), pd.Series([None] * rows, dtype=dtype)
@@ -172,8 +178,8 @@ def test_weights_count_as_rows(learner):
 
 def test_sample_weight_multiplies_the_events_weights():
     titanic = load_dataset("titanic")
-    doubled = UChooClassifier().fit(titanic, sample_weight=np.full(len(titanic), 2))
-    assert doubled.to_text() == UChooClassifier().fit(Events.concat([titanic, titanic])).to_text()
+    doubled = UChooClassifier(weight_kind="counts").fit(titanic, sample_weight=np.full(len(titanic), 2))
+    assert doubled.to_text() == UChooClassifier(weight_kind="counts").fit(Events.concat([titanic, titanic])).to_text()
 
 
 def test_open_ranges_are_cut_at_their_bound():
@@ -229,6 +235,63 @@ def test_categorical_by_name_position_or_mask(categorical):
 def test_long_codes_stay_distinct_as_categories():
     X = column([2**60] * 4 + [2**60 + 1] * 4)
     assert UChooClassifier(categorical=["x"]).fit(X, AB).predict(pd.concat([X, X])).tolist() == AB * 2
+
+
+LONG = [2**53] * 4 + [2**53 + 1] * 4
+
+
+@pytest.mark.parametrize(
+    "X",
+    [
+        *(column(LONG, dtype) for dtype in ("int64", "uint64", "Int64", "int64[pyarrow]", object)),
+        column(LONG).assign(z=0.5),
+        np.array(LONG)[:, None],
+        [[number, 0.5] for number in LONG],
+        pl.DataFrame({"x": [*LONG[:7], None]}),
+    ],
+)
+def test_whole_numbers_that_floats_would_merge_are_refused(X):
+    with pytest.raises(ValueError, match=r"row 4: 9007199254740993 is too long.*categorical"):
+        UChooClassifier().fit(X, AB)
+
+
+def test_long_whole_numbers_that_stay_apart_are_numbers():
+    X = column([10**18 + 1] * 4 + [10**18 + 10**9 + 1] * 4)
+    assert UChooClassifier.paper().fit(X, AB).predict(X).tolist() == AB
+
+
+def test_a_category_that_no_row_has_is_no_class():
+    X, y = column(range(40)), pd.Series(pd.Categorical(["A"] * 20 + ["B"] * 20, ["B", "unused", "A"]))
+    assert UChooClassifier().fit(X, y).classes_.tolist() == ["A", "B"]
+    assert cross_val_score(UChooClassifier(), X, y, scoring="roc_auc", cv=2).min() > 0.5
+    assert CalibratedClassifierCV(UChooClassifier(), cv=2).fit(X, y).predict_proba(X).shape == (40, 2)
+
+
+def test_numbered_columns_are_matched_by_position():
+    X = np.column_stack([np.arange(8.0), np.zeros(8)])
+    numbered, named = (
+        UChooClassifier.paper().fit(pd.DataFrame(X, columns=names), AB) for names in ([5, 3], ["a", "b"])
+    )
+    assert not hasattr(numbered, "feature_names_in_")
+    for model in (numbered, named):
+        for names in ([5, 3], [3, 5], [0, 1]):
+            assert model.predict(pd.DataFrame(X, columns=names)).tolist() == AB
+
+
+@pytest.mark.parametrize(
+    ("cells", "tested", "remark"),
+    [
+        (["Y"] * 6 + ["no"] * 4, [0], "'x' in 60% of the rows, such as 'Y'"),
+        (["Y"] * 4 + ["M"] * 2 + ["no"] * 14, [0], "'x' in 30% of the rows, such as 'Y'"),
+        (["Y"] * 6 + ["no"] * 4, [], None),
+        (["yes", "no", "maybe"] * 10, [0], None),
+        (["Y"], [0], None),
+    ],
+)
+def test_a_recoded_column_gets_one_warning(cells, tested, remark):
+    with warnings.catch_warnings(record=True, action="always") as heard:
+        query_cells(column(cells), [Attribute("x", ("no", "yes"))], True, tested)
+    assert [(one.category, remark in str(one.message)) for one in heard] == [(NewOutcomesWarning, True)] * bool(remark)
 
 
 def test_one_column_of_labels_is_taken_with_a_warning():

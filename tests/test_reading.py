@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 
 from uchoo_nb import ANY, Events, UChooClassifier, about, above, between, read_events
+from uchoo_nb.data.encoding import training_set
 
 pytestmark = pytest.mark.filterwarnings("ignore:the file is read as")
 
@@ -329,3 +330,45 @@ def test_saved_events_read_back(tmp_path, seed):
     events = Events.from_frame(frame.assign(n=rng.random(rows)), weight="n", **roles)
     events.save(path := tmp_path / ["e.csv", "e.tsv", "e.csv.gz"][seed % 3], weight="n")
     assert read_events(path, weight="n", **roles) == events
+
+
+@pytest.mark.parametrize(
+    "order",
+    [
+        ("low", "mid", "very high"),
+        (3, 1, 2.5),
+        ("2", "1", "0"),
+        (1, 2, "many"),
+        tuple(pd.to_datetime(["2024-03-01 10:30", "2024-01-01 00:00", "2024-02-01 00:00"])),
+        (*AWKWARD, "<30", "it's"),
+    ],
+)
+@pytest.mark.parametrize("name", ["grade", "a: 'b'", "1"])
+def test_an_order_survives_saving(tmp_path, name, order):
+    for column in ([*order[1:], None], [order[0], {order[0]: 1, order[2]: 3}]):
+        frame = pd.DataFrame({name: pd.Series(column, dtype=object), "y": "a"})
+        events = Events.from_frame(frame, "y", ordered={name: order})
+        events.save(tmp_path / "e.csv")
+        again = read_events(tmp_path / "e.csv", weight="weight")
+        assert again == events and again.schema == events.schema
+
+
+def test_an_order_for_a_file(read):
+    content = "n,t,y\n10,b,p\n9,a,q\n"
+    for numbers in ([8, 9, 10], ["8", "9", "10"]):
+        schema = read(content, ordered={"n": numbers, "t": ["b", "a"]}).schema
+        assert [(one.kind, one.outcomes) for one in schema] == [("ordered", (8, 9, 10)), ("ordered", ("b", "a"))]
+    with pytest.raises(ValueError, match="line 3, column 't': 'a' is not in the order 'b' < 'c'"):
+        read(content, ordered={"t": ["b", "c"]})
+    with pytest.raises(ValueError, match="ordered: there is no column 'T'"):
+        read(content, ordered={"T": ["b", "a"]})
+
+
+def test_firm_rules_and_columns_left_out_survive_saving(read, tmp_path):
+    rule = read("x,y,w\n\n{>1},b,inf\n", "rules.csv", weight="w")
+    events = Events.concat([read("x,n,t,y\n1,,,a\n2,5,p,b\n"), rule])
+    assert events.place(2) == "line 3 of rules.csv"
+    events.save(tmp_path / "e.csv")
+    again = read_events(tmp_path / "e.csv", weight="weight")
+    assert again == events and again.weights.tolist() == [1, 1, np.inf]
+    assert training_set(again).unasked == (1, 2) and training_set(again[:2]).unasked == ()

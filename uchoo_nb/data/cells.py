@@ -21,8 +21,8 @@ import pandas as pd
 from .masses import Floats, Mask
 
 # %% auto #0
-__all__ = ['POINTS', 'MAX_POINTS', 'ANY', 'family', 'families_of', 'to_seconds', 'to_dates', 'to_number', 'number_text', 'Kind',
-           'Spread', 'between', 'above', 'below', 'about', 'CellError', 'refuse']
+__all__ = ['POINTS', 'MAX_POINTS', 'ANY', 'UNASKED', 'CONSTANTS', 'family', 'families_of', 'to_seconds', 'to_dates', 'to_number',
+           'number_text', 'Kind', 'Spread', 'between', 'above', 'below', 'about', 'CellError', 'refuse']
 
 # %% ../../nbs/01_data/01_cells.ipynb #a8da0867
 @cache
@@ -87,10 +87,10 @@ MAX_POINTS = 1000
 class Kind(IntEnum):
     "The ways to write a distribution."
 
-    SHARES, ANY, BETWEEN, ABOVE, BELOW, ABOUT = range(6)
+    SHARES, UNASKED, ANY, BETWEEN, ABOVE, BELOW, ABOUT = range(7)
 
 
-_TEXT = {Kind.ANY: "any", Kind.BETWEEN: "{}..{}", Kind.ABOVE: ">{}", Kind.BELOW: "<{}", Kind.ABOUT: "{} +- {}"}
+_TEXT = {Kind.BETWEEN: "{}..{}", Kind.ABOVE: ">{}", Kind.BELOW: "<{}", Kind.ABOUT: "{} +- {}"}
 
 # %% ../../nbs/01_data/01_cells.ipynb #68885ff1
 @dataclass(frozen=True, repr=False)
@@ -110,12 +110,17 @@ class Spread:
         return f"{{{text}}}" if self.points == POINTS else f"{{{text}, points={self.points}}}"
 
 # %% ../../nbs/01_data/01_cells.ipynb #01c76368
-class _Any(Spread):
+class _Constant(Spread):
     def __reduce__(self) -> str:
-        return "ANY"
+        return self.kind.name
+
+    def __repr__(self) -> str:
+        return f"{{{self.kind.name.lower()}}}"
 
 
-ANY: Spread = _Any(Kind.ANY)
+ANY: Spread = _Constant(Kind.ANY)
+UNASKED: Spread = _Constant(Kind.UNASKED)
+CONSTANTS = {Kind.ANY: ANY, Kind.UNASKED: UNASKED}
 
 # %% ../../nbs/01_data/01_cells.ipynb #dc37d439
 def _spread(kind: Kind, bounds: list[Any], points: int) -> Spread:

@@ -13,10 +13,10 @@ from typing import Any
 
 import pandas as pd
 
-from .cells import ANY, POINTS, Spread, about, above, below, between, family, number_text, to_number
+from .cells import CONSTANTS, POINTS, Spread, about, above, below, between, family, number_text, to_number
 
 # %% auto #0
-__all__ = ['parse_word', 'quote', 'parse_cell', 'format_cell']
+__all__ = ['parse_word', 'quote', 'parse_cell', 'parse_heading', 'format_cell']
 
 # %% ../../nbs/01_data/02_celltext.ipynb #4d44ba73
 _NUMBER = re.compile(r"[-+]?(?:\d++\.?\d*+|\.\d++)(?:[eE][-+]?\d++)?", re.ASCII)
@@ -133,9 +133,22 @@ def parse_cell(text: str, *, as_text: bool = False) -> Any:
             raise ValueError("the brace is not closed")
         if re.fullmatch(_QUOTED, inside, re.S):
             return _unquote(inside)
-        return ANY if inside.lower() == "any" else _parse_spread(inside) or _parse_shares(inside, as_text)
+        named = next((cell for kind, cell in CONSTANTS.items() if kind.name == inside.upper()), None)
+        return named or _parse_spread(inside) or _parse_shares(inside, as_text)
     except (ValueError, OverflowError) as error:
         raise ValueError(f"cannot read {text[:60]!r}: {error}") from None
+
+# %% ../../nbs/01_data/02_celltext.ipynb #8ae38552
+def parse_heading(heading: str) -> tuple[str, tuple[Any, ...]]:
+    "The name of a column, and its outcomes if the heading puts them in order."
+    word, inside = rf"\s*+(?:({_QUOTED})\s*+|([^<'\"][^<]*+))", heading[1:-1]
+    if heading != f"{{{inside}}}":
+        return heading, ()
+    if found := re.fullmatch(rf"(?s)({_QUOTED}|[^:'\"]++):({word}(?:<{word})+)", inside):
+        words = re.findall(rf"(?s){word}(?:<|\Z)", found[2])
+        name = _unquote(found[1]) if found[1][0] in "'\"" else found[1].strip()
+        return name, tuple(_unquote(quoted) if quoted else parse_word(bare.strip()) for quoted, bare in words)
+    return _unquote(inside) if re.fullmatch(_QUOTED, inside, re.S) else heading, ()
 
 # %% ../../nbs/01_data/02_celltext.ipynb #e520a4dc
 def _value_text(value: Any) -> str:

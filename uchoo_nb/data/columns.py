@@ -100,7 +100,7 @@ class Column(NamedTuple):
 
     @property
     def missing(self) -> Mask:
-        return np.isnan(self.values) & (True if self.spread is None else self.spread < 0)
+        return np.isnan(self.values) & (True if self.spread is None else np.isin(self.kinds, [-1, Kind.UNASKED]))
 
     def take(self, rows: Any) -> Column:
         spread = None if self.spread is None else self.spread[rows]
@@ -112,6 +112,10 @@ class Column(NamedTuple):
             return self
         spread = None if self.spread is None else np.where(kept, self.spread, np.int32(-1))
         return trim(Column(self.attribute, np.where(kept, self.values, np.nan), spread, self.pool, self.declared))
+
+    def asked(self) -> Column:
+        "The same column, in which the cells that are `UNASKED` are plainly missing."
+        return self.where(self.kinds != Kind.UNASKED) if Kind.UNASKED in self.pool.form[:, 0] else self
 
 # %% ../../nbs/01_data/03_columns.ipynb #597b0a84
 def trim(column: Column) -> Column:

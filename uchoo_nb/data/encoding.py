@@ -6,7 +6,7 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -16,17 +16,18 @@ from numpy.typing import NDArray
 
 from ..compiled import kernel
 from . import frames
-from .columns import Column
+from .cells import Kind, families_of
+from .columns import Column, codes_of, recode
 from .events import Events, row_labels
 from .frames import as_array, check_class, frame_arrays, is_frame, read_weights, vector
-from .kinds import attribute_column
+from .kinds import attribute_column, undeclared
 from .masses import Attribute, Floats, Mask, Masses
-from .reading import python_values, read_column
-from .resolving import describe_training, resolve, stack
+from .reading import EXACT, python_values, read_column
+from .resolving import describe, describe_training, resolve, stack
 from .wide import read_share_block
 
 # %% auto #0
-__all__ = ['as_events', 'TrainingSet', 'training_set', 'query_cells']
+__all__ = ['as_events', 'TrainingSet', 'training_set', 'NewOutcomesWarning', 'query_cells']
 
 # %% ../../nbs/01_data/12_encoding.ipynb #387bb357
 def _table(X: Any) -> Any:
@@ -46,6 +47,14 @@ def _table(X: Any) -> Any:
     return matrix
 
 # %% ../../nbs/01_data/12_encoding.ipynb #128d8324
+def _has_names(X: Any) -> bool:
+    return (
+        "text" in families_of(X.columns.tolist())
+        if isinstance(X, pd.DataFrame) and X.columns.nlevels == 1
+        else not isinstance(X, np.ndarray)
+    )
+
+
 def _names(X: Any) -> list[str]:
     if isinstance(X, np.ndarray):
         return [f"x{j}" for j in range(X.shape[1])]
@@ -78,7 +87,7 @@ def _widen(values: Floats, weights: Floats, bounds: Floats) -> None:
 
 def _numeric_schema(values: Floats, weights: Floats, names: Sequence[str]) -> tuple[Attribute, ...] | None:
     _widen(values, weights, bounds := np.full((2, 2, len(names)), [[np.inf], [-np.inf]]))
-    if max(-bounds[:, 0].min(), bounds[:, 1].max()) == np.inf:
+    if max(-bounds[:, 0].min(), bounds[:, 1].max()) >= EXACT:
         return None
     low, high = np.where(np.isinf(bounds[1]), np.nan, bounds[1]).tolist()
     return tuple(Attribute(name, None, a, b) for name, a, b in zip(names, low, high, strict=True))
@@ -99,8 +108,13 @@ def _read_y(y: Any, size: int, categorical: Any) -> Column:
     elif len(y.shape) == 2:
         raise ValueError(f"y has the shape {y.shape}. Give one label a row, or shares as a frame with a column a class")
     name = name if isinstance(name, str) and name else "class"
-    is_categorical = isinstance(categorical, list | tuple | set) and name in categorical
-    return check_class(read_column(name, vector(y, "y", size), symbolic=True), is_categorical or categorical is name)
+    label = read_column(name, vector(y, "y", size), symbolic=True)
+    is_categorical = label.declared > 0 or name in (
+        categorical if isinstance(categorical, list | tuple | set) else [str(categorical)]
+    )
+    if label.declared and label.spread is None:
+        label = recode(undeclared(label), describe(undeclared(label)))
+    return check_class(label, is_categorical)
 
 # %% ../../nbs/01_data/12_encoding.ipynb #e8e14ce1
 def _label(X: Any, y: Any, names: Sequence[str], categorical: Any) -> Column | None:
@@ -121,8 +135,8 @@ def _weights(X: Any, sample_weight: Any) -> Floats:
     own = X.weights if isinstance(X, Events) else None
     if sample_weight is None:
         return np.ones(len(X)) if own is None else own.copy()
-    weights = read_weights("sample_weight", vector(sample_weight, "sample_weight", len(X)))
-    return weights if own is None else read_weights("sample_weight", weights * own)
+    weights = read_weights("sample_weight", vector(sample_weight, "sample_weight", len(X)), firm=False)
+    return weights if own is None else read_weights("sample_weight", weights * np.where(weights > 0, own, 0))
 
 
 def _symbolic_names(categorical: Any, names: list[str], label: Column | None) -> set[str]:
@@ -155,6 +169,7 @@ class TrainingSet(NamedTuple):
     weights: Floats
     target: str
     named: bool  # whether the attributes' names came with the data
+    unasked: tuple[int, ...] = ()  # the attributes that some events never had, whose gaps are no evidence
 
 
 def _classes(label: Column, counted: Mask, y: Any) -> tuple[NDArray[Any], Masses]:
@@ -177,30 +192,47 @@ def training_set(X: Any, y: Any = None, sample_weight: Any = None, *, categorica
     weights, symbolic = _weights(X, sample_weight), _symbolic_names(categorical, names, label)
     if not (counted := weights > 0).any():
         raise ValueError("every weight is zero, so there is nothing to learn from")
-    rest = *_classes(label, counted, y), weights, label.name, not isinstance(X, np.ndarray)
+    rest = *_classes(label, counted, y), weights, label.name, _has_names(X)
     if not symbolic and (values := _floats(X)) is not None and (schema := _numeric_schema(values, weights, names)):
         return TrainingSet(schema, Masses.plain(values), *rest)
     arrays = zip(names, _arrays(X), strict=True)
     columns = [attribute_column(name, array, name in symbolic).where(counted) for name, array in arrays]
     schema = tuple(map(describe_training, columns))
-    return TrainingSet(schema, stack(list(map(resolve, columns, schema)), len(X)), *rest)
+    unasked = tuple(j for j, column in enumerate(columns) if Kind.UNASKED in column.pool.form[:, 0])
+    return TrainingSet(schema, stack(list(map(resolve, columns, schema)), len(X)), *rest, unasked)
 
 # %% ../../nbs/01_data/12_encoding.ipynb #bacb85a3
 def _matched(X: Any, schema: Sequence[Attribute], named: bool) -> list[int] | None:
     "The position in `X` of each attribute, or `None` if they are just its columns, in order."
-    if not isinstance(X, np.ndarray):
+    if (has_names := _has_names(X)) or (named and is_frame(X)):
         positions, names = {name: j for j, name in enumerate(_names(X))}, [attribute.name for attribute in schema]
         if not (absent := [name for name in names if name not in positions]):
             return None if list(positions) == names else [positions[name] for name in names]
-        if named:
+        if named and has_names:
             listed = ", ".join(map(repr, absent[:20]))
             raise ValueError(f"X lacks the column{'s' * (len(absent) > 1)} {listed}, which fit had")
     if (width := X.shape[1]) != len(schema):
         raise ValueError(f"X has {width} features, but UChooClassifier is expecting {len(schema)} features as input")
     return None
 
+# %% ../../nbs/01_data/12_encoding.ipynb #a011a1fd
+class NewOutcomesWarning(UserWarning):
+    "Most outcomes of a tested column were not seen in training."
+
+
+def _new_outcomes(column: Column, attribute: Attribute) -> list[str]:
+    "A remark on the column, if it looks recoded."
+    is_new = np.array([outcome not in attribute.positions for outcome in column.outcomes], bool)
+    if attribute.is_numeric or not is_new.any():
+        return []
+    counts = np.bincount(codes_of(column.values) + 1, minlength=len(is_new) + 1)[1:]
+    share = (new := counts[is_new].sum()) / max(counts.sum(), 1)
+    if new < 5 or share <= (0.1 if is_new[counts > 0].mean() > 0.5 else 0.5):
+        return []
+    return [f"{attribute.name!r} in {share:.0%} of the rows, such as {column.outcomes[np.argmax(counts * is_new)]!r}"]
+
 # %% ../../nbs/01_data/12_encoding.ipynb #3dc5fd07
-def query_cells(X: Any, schema: Sequence[Attribute], named: bool) -> Masses:
+def query_cells(X: Any, schema: Sequence[Attribute], named: bool, tested: Iterable[int] = ()) -> Masses:
     "The input of `predict` as cells of the model's attributes. An outcome that the model lacks is `UNSEEN`."
     positions = _matched(X := _table(X), schema, named)
     if all(attribute.kind == "number" for attribute in schema) and (values := _floats(X)) is not None:
@@ -210,4 +242,8 @@ def query_cells(X: Any, schema: Sequence[Attribute], named: bool) -> Masses:
     arrays = _arrays(X)
     pairs = zip(schema, positions or range(len(schema)), strict=True)
     columns = [attribute_column(one.name, arrays[j], bool(one.outcomes)) for one, j in pairs]
-    return stack(list(map(resolve, columns, schema)), len(X))
+    cells = stack(list(map(resolve, columns, schema)), len(X))
+    if remarks := [remark for j in sorted(set(tested)) for remark in _new_outcomes(columns[j], schema[j])]:
+        message = f"Outcomes that the model never saw fill the column {'; '.join(remarks)}. Has the coding changed?"
+        warnings.warn(message, NewOutcomesWarning, stacklevel=5)
+    return cells

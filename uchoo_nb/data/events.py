@@ -19,7 +19,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import frames, joining, wide
 from .celltext import format_cell
 from .columns import Column
-from .frames import Frame, Names, frame_arrays, read_arrays
+from .frames import Frame, Names, Orders, frame_arrays, read_arrays
 from .layouts import cell_array, expand_columns
 from .masses import Attribute, Floats, Masses
 from .resolving import describe, share_matrix, unstack
@@ -44,6 +44,10 @@ def _positions(rows: Any, size: int) -> Any:
 def _locked(array: NDArray[Any]) -> NDArray[Any]:
     array.flags.writeable = False
     return array
+
+
+def _places(events: Events) -> pd.Series[Any]:
+    return pd.Series("row {}", events.index.to_flat_index(), object) if events._places is None else events._places
 
 
 def row_labels(data: Any) -> pd.Index[Any]:
@@ -97,6 +101,9 @@ class Events:
     index: pd.Index[Any]
     groups: NDArray[Any] | None = None
     groups_name: str | None = None
+    _places: pd.Series[Any] | None = (
+        None  # for each event a text such as 'line {} of rules.csv', under that line's number
+    )
 
     def __post_init__(self) -> None:
         _locked(self.weights)
@@ -106,22 +113,24 @@ class Events:
     @classmethod
     def from_frame(
         cls, frame: Frame, target: Hashable = None, *, weight: Hashable = None, groups: Hashable = None,
-        ignore: Names = None, categorical: Names = None, schema: Iterable[Attribute] | None = None, copy: bool = True,
+        ignore: Names = None, categorical: Names = None, ordered: Orders = None,
+        schema: Iterable[Attribute] | None = None, copy: bool = True,
     ) -> Self:  # fmt: skip
         "Events from a frame of cells."
         arrays, index = frame_arrays(frame), row_labels(frame)
-        return cls(*read_arrays(arrays, index, target, weight, groups, ignore, categorical, schema, copy))
+        return cls(*read_arrays(arrays, index, target, weight, groups, ignore, categorical, ordered, schema, copy))
 
     @classmethod
     def from_wide(
         cls, frame: Frame, target: Hashable = None, *, weight: Hashable = None, groups: Hashable = None,
-        ignore: Names = None, categorical: Names = None, schema: Iterable[Attribute] | None = None, copy: bool = True,
+        ignore: Names = None, categorical: Names = None, ordered: Orders = None,
+        schema: Iterable[Attribute] | None = None, copy: bool = True,
     ) -> Self:  # fmt: skip
         "Events from a frame with an `attribute=outcome` column of shares for each outcome."
         schema = list(schema or ())
-        symbolic = [target, categorical, [one.name for one in schema if not one.is_numeric]]
+        symbolic = [target, categorical, ordered, [one.name for one in schema if not one.is_numeric]]
         arrays, index = wide.fold_groups(frame_arrays(frame), symbolic, [weight, groups, ignore]), row_labels(frame)
-        return cls(*read_arrays(arrays, index, target, weight, groups, ignore, categorical, schema, copy))
+        return cls(*read_arrays(arrays, index, target, weight, groups, ignore, categorical, ordered, schema, copy))
 
     @classmethod
     def from_masses(
@@ -146,7 +155,8 @@ class Events:
         label = joining.join_classes([table._label for table in tables], columns)
         groups = joining.join_groups([table.groups for table in tables], sizes)
         name = next((table.groups_name for table in tables if table.groups is not None), None)
-        return Events(tuple(columns.values()), label, weights, pd.RangeIndex(len(weights)), groups, name)
+        places = pd.concat(list(map(_places, tables)))
+        return Events(tuple(columns.values()), label, weights, pd.RangeIndex(len(weights)), groups, name, places)
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -191,6 +201,11 @@ class Events:
         "Each event's likeliest class."
         return _locked(frames.likeliest_classes(label_of(self)))
 
+    def place(self, position: int) -> str:
+        "Where an event came from, for a message."
+        places = _places(self)
+        return str(places.iloc[position]).replace("{}", str(places.index[position]), 1)
+
     def with_weights(self, weights: ArrayLike) -> Self:
         "The same events with other weights."
         return replace(self, weights=frames.read_weights("weight", frames.vector(weights, "weights", len(self))))
@@ -203,11 +218,13 @@ class Events:
 
     def to_frame(self, weight: str | None = "weight") -> pd.DataFrame:
         "A frame of the attributes, the class, the groups and the weights, with each cell as it was given."
-        return _frame(self, {one.name: cell_array(one, one is self._label) for one in _all_columns(self)}, weight)
+        return _frame(
+            self, {one.name: cell_array(one.asked(), one is self._label) for one in _all_columns(self)}, weight
+        )
 
     def to_wide(self, weight: str | None = "weight") -> pd.DataFrame:
         "A frame with an `attribute=outcome` column of shares for each outcome."
-        blocks = [wide.wide_arrays(column, self.weights, column is self._label) for column in _all_columns(self)]
+        blocks = [wide.wide_arrays(one.asked(), self.weights, one is self._label) for one in _all_columns(self)]
         return _frame(self, {heading: array for block in blocks for heading, array in block.items()}, weight)
 
     def expand(self, weight: str = "weight") -> pd.DataFrame:
@@ -220,7 +237,8 @@ class Events:
         "Write a CSV file that `read_events` reads back as equal events."
         from uchoo_nb.files.write import save_cells  # it needs Arrow's kernels, which are slow to import
 
-        save_cells(self.to_frame(weight), path)
+        frame = _frame(self, {one.name: cell_array(one, one is self._label) for one in _all_columns(self)}, weight)
+        save_cells(frame, {one.name: one.outcomes for one in self._columns if one.attribute.is_ordered}, path)
 
     def __len__(self) -> int:
         return len(self.weights)
@@ -229,7 +247,8 @@ class Events:
         rows = _positions(rows, len(self))
         columns, label = tuple(column.take(rows) for column in self._columns), self._label and self._label.take(rows)
         groups = None if self.groups is None else self.groups[rows]
-        return type(self)(columns, label, self.weights[rows], self.index[rows], groups, self.groups_name)
+        places = None if self._places is None else self._places.iloc[rows]
+        return type(self)(columns, label, self.weights[rows], self.index[rows], groups, self.groups_name, places)
 
     def __eq__(self, other: object) -> bool:
         return (

@@ -13,21 +13,23 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from pandas.api.types import is_list_like
 
 from .cells import CellError, families_of, refuse
 from .columns import Column, codes_of, refuse_outcomes, sort_outcomes
 from .kinds import as_numeric, as_symbolic, attribute_column, check_outcomes, declare
 from .masses import Attribute, Floats
-from .reading import read_column
+from .reading import python_values, read_column
 from .resolving import describe_training, resolve
 
 Frame = pd.DataFrame | Any  # or a Polars frame or an Arrow table, whose libraries we do not import
 Names = Hashable | Iterable[Hashable]  # none, one or several columns, by name or position; or a mask
+Orders = Mapping[Any, Iterable[Any]] | None  # for some columns, their outcomes from the least to the greatest
 
 # %% auto #0
-__all__ = ['Frame', 'Names', 'MAX_CLASSES', 'is_frame', 'frame_names', 'frame_arrays', 'vector', 'as_array', 'find_name',
-           'find_names', 'read_weights', 'check_class', 'class_array', 'sorted_classes', 'likeliest_classes',
-           'own_column', 'read_arrays']
+__all__ = ['Frame', 'Names', 'Orders', 'MAX_CLASSES', 'is_frame', 'frame_names', 'frame_arrays', 'vector', 'as_array',
+           'find_name', 'find_names', 'read_weights', 'check_class', 'class_array', 'sorted_classes',
+           'likeliest_classes', 'ordered_attributes', 'own_column', 'read_arrays']
 
 # %% ../../nbs/01_data/07_frames.ipynb #95b8ede7
 def _is_polars(data: Any) -> bool:
@@ -46,6 +48,8 @@ def _series_array(series: Any) -> Any:
         dtype = series.dtype
         if dtype.is_float() or dtype.is_object() or (dtype.is_integer() and not series.has_nulls()):
             return series.to_numpy()
+        if type(dtype).__name__ == "Enum":
+            return pd.Categorical(series.to_arrow().to_pandas(), ordered=False)
         series = (series.cast(str) if type(dtype).__name__ == "Categorical" else series).to_arrow()
     return pd.arrays.ArrowExtensionArray(series)
 
@@ -114,15 +118,17 @@ def find_names(wanted: Any, names: Sequence[str], role: str) -> list[str]:
     return [find_name(name, names, role) for name in wanted]
 
 # %% ../../nbs/01_data/07_frames.ipynb #59ece364
-def read_weights(name: str, array: Any) -> Floats:
-    "A new array of checked weights."
-    column = as_numeric(read_column(name, array))
-    weights = np.array(column.values)
+def read_weights(name: str, array: Any, firm: bool = True) -> Floats:
+    "A new array of checked weights. With `firm`, some may be infinite."
+    given = pd.Series(array, copy=False)
+    is_firm = given.isin([np.inf]).to_numpy(bool) & firm if given.dtype.kind in "fO" else np.zeros(len(array), bool)
+    column = as_numeric(read_column(name, _series_array(given.mask(is_firm)) if is_firm.any() else array))
+    weights = np.where(is_firm, np.inf, column.values)
     if not (weights >= 0).all():
         row = int(np.argmin(weights >= 0))
         cause = "is negative" if weights[row] < 0 else "is missing" if column.missing[row] else "is not one number"
         raise CellError(name, row, f"the weight {cause}")
-    refuse(name, weights > 1e290, "the weight is too large to be summed")
+    refuse(name, column.values > 1e290, "the weight is too large to be summed")
     return weights
 
 # %% ../../nbs/01_data/07_frames.ipynb #2148000e
@@ -191,6 +197,20 @@ def _read_groups(name: str, array: Any) -> NDArray[Any]:
     refuse(name, np.isnan(column.values), "the group is missing, or is not one value")
     return class_array(column.outcomes)[codes_of(column.values)]
 
+# %% ../../nbs/01_data/07_frames.ipynb #a129f661
+def ordered_attributes(ordered: Orders, names: Sequence[str]) -> list[Attribute]:
+    "The attributes that `ordered` declares."
+    example = "as in ordered={'grade': ['A', 'B', 'C']}"
+    if not isinstance(ordered, Mapping | None):
+        raise ValueError(f"`ordered` takes a dictionary of columns and their outcomes, {example}")
+    attributes = []
+    for name, order in (ordered or {}).items():
+        outcomes = np.fromiter(order if is_list_like(order, allow_sets=False) else (), object)
+        if not len(outcomes) or pd.isna(outcomes).any():
+            raise ValueError(f"the order of {name!r} must be a list of outcomes without gaps, {example}")
+        attributes.append(Attribute(find_name(name, names, "ordered"), tuple(python_values(outcomes)), is_ordered=True))
+    return attributes
+
 # %% ../../nbs/01_data/07_frames.ipynb #d2f8c5a1
 def own_column(name: str, array: Any, symbolic: bool, declared: Attribute | None = None, copy: bool = True) -> Column:
     "An attribute's column that, with `copy`, shares no memory with the user's data."
@@ -202,12 +222,14 @@ def own_column(name: str, array: Any, symbolic: bool, declared: Attribute | None
 # %% ../../nbs/01_data/07_frames.ipynb #781c906c
 def read_arrays(
     arrays: Mapping[str, Any], index: pd.Index[Any], target: Any, weight: Any, groups: Any, ignore: Any,
-    categorical: Any, schema: Iterable[Attribute] | None, copy: bool,
+    categorical: Any, ordered: Orders, schema: Iterable[Attribute] | None, copy: bool,
 ) -> tuple[Any, ...]:  # fmt: skip
     "The fields of `Events`, from named arrays and the roles of their names."
     (target, weight, groups), attributes = _roles(list(arrays), ignore, target=target, weight=weight, groups=groups)
     symbolic, label = set(find_names(categorical, list(arrays), "categorical")), None
-    declared = {attribute.name: attribute for attribute in schema or ()}
+    declared = {
+        attribute.name: attribute for attribute in [*(schema or ()), *ordered_attributes(ordered, list(arrays))]
+    }
     if target is not None:
         label = _outcome_column(target, arrays[target])
         is_declared = target in declared and not declared[target].is_numeric

@@ -13,10 +13,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .cells import families_of
-from .columns import Column, join_pools
+from .cells import POINTS, Kind, families_of
+from .columns import NO_POOL, Column, join_pools, trim
 from .frames import check_class
-from .kinds import has_value, unite
+from .kinds import has_value, undeclared, unite
 from .masses import Attribute, Longs
 
 # %% auto #0
@@ -55,7 +55,8 @@ def join_attributes(tables: Sequence[Sequence[Column]], sizes: Sequence[int]) ->
 
 
 def _absent(name: str, size: int) -> Column:
-    return Column(Attribute(name), np.full(size, np.nan))
+    pool = NO_POOL._replace(start=np.zeros(2, np.int64), form=np.array([[Kind.UNASKED, 0.0, 0, POINTS]]))
+    return trim(Column(Attribute(name), np.full(size, np.nan), np.zeros(size, np.int32), pool))
 
 # %% ../../nbs/01_data/08_joining.ipynb #405eee7c
 def join_classes(parts: Sequence[Column | None], attributes: Container[str]) -> Column | None:
@@ -106,7 +107,8 @@ def same_cells(ours: Column, theirs: Column) -> bool:
     "Whether two columns of one length hold the same cells."
     if ours.attribute.is_numeric != theirs.attribute.is_numeric and has_value(ours).any():
         return False
+    parts = [undeclared(column.asked()) for column in (ours, theirs)]
     try:
-        return np.array_equal(*_cell_numbers(join_columns([ours, theirs])).reshape(2, len(ours.values)))
+        return np.array_equal(*_cell_numbers(join_columns(parts)).reshape(2, len(ours.values)))
     except ValueError:
         return False

@@ -18,8 +18,8 @@ from .masses import Attribute, Floats, Mask
 from .reading import python_values, read_column
 
 # %% auto #0
-__all__ = ['values_of', 'as_symbolic', 'attribute_column', 'has_value', 'as_numeric', 'check_outcomes', 'unite', 'declare',
-           'conform']
+__all__ = ['values_of', 'as_symbolic', 'attribute_column', 'has_value', 'as_numeric', 'check_outcomes', 'unite', 'undeclared',
+           'declare', 'conform']
 
 # %% ../../nbs/01_data/05_kinds.ipynb #e03f7b9d
 def values_of(numbers: Floats, is_date: bool) -> list[Any]:
@@ -79,6 +79,24 @@ def check_outcomes(column: Column, known: Sequence[Any]) -> None:
         cause = f"{{}} {_WRONG_TYPE} outcomes such as {known[0]!r}"
         refuse_outcomes(column, lambda outcome: family(outcome) not in fits, cause)
 
+# %% ../../nbs/01_data/05_kinds.ipynb #8924e371
+def _order_text(order: Sequence[Any]) -> str:
+    return " < ".join(map(repr, order[:12])) + " < …" * (len(order) > 12)
+
+
+def _common_order(name: str, orders: list[tuple[Any, ...]]) -> tuple[Any, ...]:
+    longest = max(orders, key=len)
+    for order in orders:
+        if tuple(filter(set(order).__contains__, longest)) != order:
+            raise ValueError(f"column {name!r} has two orders: {_order_text(longest)}, and {_order_text(order)}")
+    return longest
+
+
+def _in_order(column: Column, attribute: Attribute) -> Column:
+    cause = f"{{}} is not in the order {_order_text(attribute.outcomes or ())}"
+    refuse_outcomes(column, lambda outcome: outcome not in attribute.positions, cause)
+    return recode(column, attribute)._replace(declared=len(attribute.positions))
+
 # %% ../../nbs/01_data/05_kinds.ipynb #35f687cd
 def unite(parts: Sequence[Column], leader: Attribute) -> list[Column]:
     "The parts under one attribute, which has the name and the kind of `leader`."
@@ -91,12 +109,21 @@ def unite(parts: Sequence[Column], leader: Attribute) -> list[Column]:
     for part in parts:
         if not families_of(part.outcomes) & families_of(known):
             check_outcomes(part, known)
+    if orders := [part.outcomes for part in parts if part.attribute.is_ordered]:
+        attribute = Attribute(leader.name, _common_order(leader.name, orders), is_ordered=True)
+        return [_in_order(part, attribute) for part in parts]
     declared = dict.fromkeys(chain.from_iterable(part.outcomes[: part.declared] for part in parts))
     others = dict.fromkeys(outcome for part in parts for outcome in part.outcomes if outcome not in declared)
     attribute = Attribute(leader.name, (*declared, *sort_outcomes(others)))
     return [recode(part, attribute)._replace(declared=len(declared), tight=False) for part in parts]
 
 # %% ../../nbs/01_data/05_kinds.ipynb #c9637584
+def undeclared(column: Column) -> Column:
+    "The same cells, with no declared outcomes, order or range."
+    attribute = Attribute(column.name, column.attribute.outcomes, is_date=column.attribute.is_date)
+    return column._replace(attribute=attribute, declared=0, tight=False)
+
+
 def declare(column: Column, attribute: Attribute) -> Column:
     "The column with the kind of `attribute`, and with its outcomes or range as declared ones."
     declaration = Column(attribute, np.empty(0), declared=len(attribute.outcomes or ()))
@@ -105,8 +132,7 @@ def declare(column: Column, attribute: Attribute) -> Column:
     if len(attribute.positions) < declaration.declared:
         raise ValueError(f"the declared outcomes of {attribute.name!r} repeat one another")
     check_outcomes(column, declaration.outcomes)
-    bare = Attribute(column.name, column.attribute.outcomes, is_date=column.attribute.is_date)
-    return unite([declaration, column._replace(attribute=bare, declared=0)], attribute)[1]
+    return unite([declaration, undeclared(column)], attribute)[1]
 
 # %% ../../nbs/01_data/05_kinds.ipynb #3615b495
 def conform(column: Column, attribute: Attribute) -> Column:

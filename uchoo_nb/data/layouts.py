@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .cells import ANY, CellError, Kind, Spread, families_of, to_dates
+from .cells import CONSTANTS, CellError, Kind, Spread, families_of, to_dates
 from .columns import Column, codes_of, counting, recode
 from .kinds import values_of
 from .masses import Floats, Longs
@@ -29,7 +29,7 @@ def _plain_array(column: Column, is_class: bool) -> Any:
     is_whole = families == {"number"} and all(outcome % 1 == 0 for outcome in column.outcomes)
     codes = codes_of(column.values)
     if column.declared or (families in ({"number"}, {"date"}) and not (is_class and is_whole)):
-        return pd.Categorical.from_codes(codes, distinct)
+        return pd.Categorical.from_codes(codes, distinct, column.attribute.is_ordered)
     return distinct.array.take(codes, allow_fill=True)
 
 # %% ../../nbs/01_data/09_layouts.ipynb #1db118b8
@@ -41,7 +41,7 @@ def _distribution_cells(column: Column) -> list[Any]:
         if kind == Kind.SHARES:
             cells.append(dict(zip(points[a:b], masses[a:b], strict=True)))
         else:
-            cells.append(ANY if kind == Kind.ANY else Spread(Kind(int(kind)), first, second, int(size), is_date))
+            cells.append(CONSTANTS.get(kind) or Spread(Kind(int(kind)), first, second, int(size), is_date))
     return cells
 
 

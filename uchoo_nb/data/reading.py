@@ -20,7 +20,7 @@ from .columns import Column, make_pool, recode, refuse_outcomes, sort_outcomes, 
 from .masses import Attribute, Floats
 
 # %% auto #0
-__all__ = ['python_values', 'scale_shares', 'read_column']
+__all__ = ['EXACT', 'python_values', 'scale_shares', 'read_column']
 
 # %% ../../nbs/01_data/04_reading.ipynb #c8b1742e
 _PLAIN_TYPES = {str, int, float, bool, type(None)}
@@ -42,8 +42,17 @@ def python_values(values: Any) -> list[Any]:
     return listed if _PLAIN_TYPES.issuperset(map(type, listed)) else list(map(_python_value, listed))
 
 # %% ../../nbs/01_data/04_reading.ipynb #0cb6fddd
-def _numeric(name: str, values: Floats, is_date: bool = False) -> Column:
+EXACT = 2.0**53
+
+
+def _numeric(name: str, values: Floats, exact: Any = None, is_date: bool = False) -> Column:
+    "The column of `values`, which are the `exact` numbers rounded."
     refuse(name, np.isinf(values), "the value is infinite")
+    if exact is not None and len(rows := np.flatnonzero(abs(values) >= EXACT)):
+        merged = pd.Index(values[rows]).duplicated() & ~pd.Index(np.asarray(exact[rows], object), object).duplicated()
+        if merged.any():
+            cause = "is too long for a float to tell from another. Name the column in `categorical`, or shorten it"
+            raise CellError(name, row := int(rows[merged][0]), f"{exact[row]} {cause}")
     return Column(Attribute(name, is_date=is_date), values)
 
 
@@ -58,13 +67,13 @@ def _floats(array: Any) -> Floats:
 def _read_plain(name: str, array: Any, symbolic: bool) -> Column:
     if not symbolic and array.dtype == object and infer_dtype(array) in ("floating", "integer", "mixed-integer-float"):
         with suppress(OverflowError):
-            return _numeric(name, _floats(array))
+            return _numeric(name, _floats(array), array)
     codes, found = pd.factorize(array)
     families = families_of(distinct := python_values(found))
     if not symbolic and families == {"date"}:
         return _numeric(name, np.append(to_seconds(distinct), np.nan)[codes], is_date=True)
     if not symbolic and families <= {"number"}:
-        return _numeric(name, np.array([*map(to_number, distinct), np.nan])[codes])
+        return _numeric(name, np.array([*map(to_number, distinct), np.nan])[codes], array)
     attribute = Attribute(name, sort_outcomes(set(distinct)))
     column = Column(attribute, np.array([*map(attribute.positions.get, distinct), np.nan]).take(codes), tight=True)
     if "other" in families:
@@ -135,7 +144,7 @@ def _with_ranges(column: Column, dates: Any) -> Column:
 # %% ../../nbs/01_data/04_reading.ipynb #d6af5df3
 def _read_categories(name: str, array: pd.Categorical[Any]) -> Column:
     outcomes = tuple(value for value in python_values(array.categories.array) if not isinstance(value, Spread))
-    attribute = Attribute(name, outcomes)
+    attribute = Attribute(name, outcomes, is_ordered=bool(array.ordered))
     if len(outcomes) < len(array.categories):
         return recode(_read_mixed(name, np.asarray(array, object), True), attribute)._replace(declared=len(outcomes))
     values = np.append(np.arange(len(outcomes)), np.nan).take(array.codes)
@@ -161,7 +170,8 @@ def read_column(name: str, array: Any, symbolic: bool = False) -> Column:
     if isinstance(array, pd.Categorical):
         return _read_categories(name, array)
     if (code := array.dtype.kind) in "fiuMm" and not symbolic:
-        return _numeric(name, to_seconds(array) if code == "M" else _floats(array), is_date=code == "M")
+        values = to_seconds(array) if code == "M" else _floats(array)
+        return _numeric(name, values, array if code in "iu" else None, is_date=code == "M")
     if isinstance(array, np.ndarray) and code not in "fiub":
         array = pd.array(array) if code in "Mm" else np.asarray(array, object)
     is_mixed = array.dtype == object and infer_dtype(array) in ("mixed", "mixed-integer")

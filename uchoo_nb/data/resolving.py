@@ -69,7 +69,7 @@ def describe_training(column: Column) -> Attribute:
 # %% ../../nbs/01_data/06_resolving.ipynb #8f476121
 def resolve(column: Column, attribute: Attribute) -> Column:
     "The column as points and masses of `attribute`."
-    column = conform(column, attribute)
+    column = conform(column.asked(), attribute)
     pool, spread = column.pool, column.spread
     if spread is None or not pool.form.any():
         return column

@@ -50,7 +50,8 @@ def _attribute(line: int, name: str, words: list[str]) -> Declared:
         raise ValueError(f"line {line} of the names: {quoted(name)} needs outcomes, or a type such as continuous")
     if len(words) == 1 and (words[0] in _KINDS or re.fullmatch(r"discrete( \d+)?", words[0])):
         return Declared(name, _KINDS.get(words[0], "text"))
-    return Declared(name, "outcomes", (words[0].removeprefix("[ordered]").strip(), *words[1:]))
+    kind = "ordered" if words[0].startswith("[ordered]") else "outcomes"
+    return Declared(name, kind, (words[0].removeprefix("[ordered]").strip(), *words[1:]))
 
 # %% ../../nbs/02_files/09_c45.ipynb #92203f94
 def _rows(lines: list[bytes], numbers: list[int], width: int) -> Iterator[list[bytes]]:

@@ -16,11 +16,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..data.cells import ANY
+from ..data.cells import ANY, families_of
 from ..data.celltext import format_cell, parse_cell, parse_word
-from ..data.masses import Attribute, Longs
+from ..data.masses import Attribute, Longs, Mask
 from .dates import like_dates, parse_dates
-from .numbers import FEW, NUMBER, BadCell, Mask, Text, bare, matching, to_numbers
+from .numbers import FEW, NUMBER, TEXT, BadCell, Text, bare, matching, to_numbers
 
 # %% auto #0
 __all__ = ['NOT_AVAILABLE', 'Wanted', 'read_text_column']
@@ -110,17 +110,15 @@ def _labels(words: Text, wanted: Wanted) -> Any:
 
 # %% ../../nbs/02_files/04_columns.ipynb #a53f8249
 def _conformed(words: Text, known: Attribute, wanted: Wanted) -> Any:
-    if known.outcomes is None:
+    if known.is_numeric:
         read, kind = (_dates, "a date") if known.is_date else (_numbers, "a number")
         return read(words, wanted, f"is not {kind}, as it was in training")
-    if not any(isinstance(outcome, str) for outcome in known.outcomes):
+    if "text" not in (families := families_of(known.positions)):
         values = _labels(words, wanted)
         return values if values is not words else np.fromiter(map(_one_label, words.to_pylist()), object)
-    spellings = {_spelling(outcome): outcome for outcome in known.outcomes if isinstance(outcome, str)}
-    exact = set(known.outcomes)
-    return pa.array(
-        [word if word in exact else spellings.get(_spelling(word), word) for word in words.to_pylist()], "string"
-    )
+    spellings = {_spelling(one if isinstance(one, str) else format_cell(one)): one for one in known.positions}
+    values = [word if word in known.positions else spellings.get(_spelling(word), word) for word in words.to_pylist()]
+    return pa.array(values, "string") if len(families) == 1 else np.fromiter(values, object)
 
 
 def _one_label(word: str) -> Any:
@@ -179,7 +177,7 @@ def _substituted(cell: Any, value: dict[str, Any]) -> Any:
 
 
 def _as_array(values: Any) -> Any:
-    return values if isinstance(values, np.ndarray) else pd.array(values, "str")
+    return values if isinstance(values, np.ndarray) else pd.array(values, TEXT)
 
 # %% ../../nbs/02_files/04_columns.ipynb #4cb8b934
 def _trimmed(text: Text) -> Text:

@@ -12,7 +12,8 @@ import pandas as pd
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from .numbers import BadCell, Mask, Text, matching
+from ..data.masses import Mask
+from .numbers import BadCell, Text, matching
 
 Moments = NDArray[Any]  # of datetime64, in UTC
 

@@ -15,7 +15,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from .numbers import BadCell, Text, matching
+from .numbers import TEXT, BadCell, Text, matching
 from .table import quoted
 
 # %% auto #0
@@ -26,7 +26,7 @@ class Declared(NamedTuple):
     "An attribute as a file declares it."
 
     name: str
-    kind: str  # "number", "text", "date" or "outcomes"
+    kind: str  # "number", "text", "date", "outcomes" or "ordered"
     outcomes: tuple[str, ...] = ()
     date_format: str = "ISO8601"  # as `pandas.to_datetime` takes it
     quoted_gap: bool = False  # whether `'?'` is missing too, in a column that has no bare `?`
@@ -55,14 +55,14 @@ def _column(words: Text, declared: Declared, unquote: Callable[[str], str]) -> A
         texts = [None if text == "?" else text for text in texts]
     found: Any
     if declared.kind == "text":
-        return pd.array(texts, "str").take(codes)
+        return pd.array(texts, TEXT).take(codes)
     if declared.kind == "date":
-        dates = pd.to_datetime(pd.Index(pd.array(texts, "str")), format=declared.date_format, errors="coerce", utc=True)
+        dates = pd.to_datetime(pd.Index(texts, object), format=declared.date_format, errors="coerce", utc=True)
         found, problem = dates.tz_localize(None).array, "is not a date in the declared format"
     else:
         positions = {outcome: k for k, outcome in enumerate(dict.fromkeys(declared.outcomes))}
         places = [-1 if text is None else positions.get(text, -1) for text in texts]
-        found = pd.Categorical.from_codes(places, pd.Index(list(positions), dtype="str"))
+        found = pd.Categorical.from_codes(places, pd.Index(list(positions)), declared.kind == "ordered")
         problem = "is not among the declared outcomes"
     if (wrong := found.isna() & np.array([text is not None for text in texts], bool)).any():
         raise BadCell(wrong[codes].argmax(), problem)

@@ -16,7 +16,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from .numbers import NUMBER, BadCell, Mask, Text, bare, matching, to_numbers
+from ..data.masses import Mask
+from .numbers import NUMBER, BadCell, Text, bare, matching, to_numbers
 from .table import Table, quoted
 
 SAMPLE_ROWS = 200  # the layout of a file is judged from its first rows

@@ -9,17 +9,17 @@ import re
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
-from ..data.masses import Floats
+from ..data.masses import Floats, Mask
 
 Text = Any  # an Arrow array of strings, whole or in chunks
-Mask = NDArray[np.bool_]
+TEXT = pd.StringDtype("pyarrow")  # the same, in a frame
 
 # %% auto #0
-__all__ = ['Text', 'Mask', 'WITH_POINT', 'WITH_COMMA', 'NUMBER', 'FEW', 'BadCell', 'matching', 'bare', 'decimal_mark',
+__all__ = ['Text', 'TEXT', 'WITH_POINT', 'WITH_COMMA', 'NUMBER', 'FEW', 'BadCell', 'matching', 'bare', 'decimal_mark',
            'to_numbers']
 
 # %% ../../nbs/02_files/01_numbers.ipynb #7f823aa7

@@ -5,9 +5,7 @@
 # %% ../../nbs/02_files/11_read.ipynb #b9e90279
 from __future__ import annotations
 
-import math
 import os
-import re
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -15,12 +13,14 @@ from typing import Any
 
 import pandas as pd
 
-from ..data.celltext import parse_cell
+from ..data.celltext import parse_heading
 from ..data.events import Events
+from ..data.frames import Orders
 from ..data.masses import Attribute
 from .arff import read_arff
 from .c45 import read_c45
 from .delimited import read_delimited
+from .numbers import TEXT
 from .roles import Roles, resolved, table_events, unlabelled_rows, with_target
 from .table import Table, check_choice, naming, quoted, read_bytes
 
@@ -83,15 +83,14 @@ def read_table(
     if header is not None and (type(header) is not int or header < 0):
         raise ValueError(f"`header=` takes the number of the row of names, or 0 if there is none, not {header!r}")
     table = _read_table(Path(path).expanduser(), sheet, encoding, separator, decimal or "", header)
-    quotes = {
-        name: parse_cell(name)
-        for name in table.frame.columns
-        if table.raw and re.fullmatch(r"""\{(['"]).*\1\}""", name)
-    }
-    frame = table.frame.rename(columns=quotes) if quotes else table.frame
+    headings = [parse_heading(name) if table.raw else (name, ()) for name in table.frame.columns]
+    frame, orders = (
+        table.frame.set_axis([name for name, _ in headings], axis=1),
+        {name: one for name, one in headings if one},
+    )
     if not frame.columns.is_unique:
         raise ValueError(f"two columns are called {quoted(frame.columns[frame.columns.duplicated()][0])}")
-    return replace(table, frame=frame, decimal=decimal or table.decimal)
+    return replace(table, frame=frame, decimal=decimal or table.decimal, orders=orders, name=Path(path).name)
 
 # %% ../../nbs/02_files/11_read.ipynb #51910365
 def model_types(model: Any) -> list[Attribute]:
@@ -102,7 +101,7 @@ def model_types(model: Any) -> list[Attribute]:
 
 
 def is_empty(attribute: Attribute) -> bool:
-    return attribute.is_numeric and math.isnan(attribute.low)
+    return attribute.is_numeric and attribute.is_empty
 
 
 def respelled(table: Table, known: Iterable[Attribute]) -> Table:
@@ -114,7 +113,8 @@ def respelled(table: Table, known: Iterable[Attribute]) -> Table:
         for name in table.frame.columns
         if name not in names and name.casefold() in absent
     }
-    return replace(table, frame=table.frame.rename(columns=renames))
+    orders = {renames.get(name, name): order for name, order in table.orders.items()}
+    return replace(table, frame=table.frame.rename(columns=renames), orders=orders)
 
 # %% ../../nbs/02_files/11_read.ipynb #b294a298
 def events_for(model: Any, table: Table, roles: Roles, with_class: bool = True) -> tuple[Events, Table]:
@@ -130,7 +130,7 @@ def events_for(model: Any, table: Table, roles: Roles, with_class: bool = True) 
         named = replace(roles, target=label.name)
         roles = roles if unlabelled_rows(table, named).all() else named
     unused = [one.name for one in schema if is_empty(one) and one.name in table.frame]
-    gaps = pd.Series(index=table.frame.index, dtype="str" if table.raw else float)
+    gaps = pd.Series(index=table.frame.index, dtype=TEXT if table.raw else float)
     table = replace(table, frame=table.frame.assign(**dict.fromkeys(unused, gaps)))
     others = present - names - {roles.target, roles.weight, roles.groups}
     return table_events(table, replace(roles, ignore=list(others)), [*schema, replace(label, name=roles.target or "")])
@@ -144,6 +144,7 @@ def read_events(
     groups: str | None = None,  # the column whose groups cross-validation keeps together
     ignore: str | Iterable[str] | None = None,  # columns to leave out
     categorical: str | Iterable[str] | None = None,  # columns that are symbolic, whatever they look like
+    ordered: Orders = None,
     wide: bool = False,  # whether there is an `attribute=outcome` column for each outcome
     blank: str = "missing",  # "any" reads an empty attribute cell as `ANY`
     unlabelled: str = "refuse",  # "drop" leaves out the rows that have no class
@@ -156,7 +157,7 @@ def read_events(
     model: Any = None,  # a fitted model: read its columns alone, with its types
 ) -> Events:
     "Events from a CSV, TSV, xlsx, Parquet, ARFF or C4.5 file."
-    roles = Roles(target, weight, groups, ignore, categorical, wide, blank, unlabelled, date_order)
+    roles = Roles(target, weight, groups, ignore, categorical, wide, blank, unlabelled, date_order, ordered)
     with naming(path):
         table = read_table(path, sheet=sheet, encoding=encoding, separator=separator, decimal=decimal, header=header)
         if model is not None:

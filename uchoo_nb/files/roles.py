@@ -18,7 +18,7 @@ import pyarrow as pa
 from ..data.cells import CellError, families_of
 from ..data.celltext import format_cell
 from ..data.events import Events
-from ..data.frames import find_name, find_names
+from ..data.frames import Orders, find_name, find_names, ordered_attributes
 from ..data.masses import Attribute
 from .columns import Wanted, read_text_column
 from .dates import DATE_ORDERS
@@ -42,6 +42,7 @@ class Roles:
     blank: str = "missing"
     unlabelled: str = "refuse"
     date_order: str | None = None
+    ordered: Orders = None
 
     def __post_init__(self) -> None:
         check_choice("blank", self.blank, ["missing", "any"])
@@ -123,9 +124,9 @@ def _labelled(table: Table, roles: Roles) -> Table:
 # %% ../../nbs/02_files/10_roles.ipynb #6966e448
 def _fits(cells: pd.Series[Any], known: Attribute) -> bool:
     values = cells.cat.categories if cells.dtype == "category" else cells.dropna()[:1]
-    if known.outcomes is None:
+    if known.is_numeric:
         return cells.dtype != "category" and families_of(values) <= {"date" if known.is_date else "number"}
-    return families_of(values) <= families_of(known.outcomes)
+    return families_of(values) <= families_of(known.positions)
 
 
 def typed_column(table: Table, name: str, wanted: Wanted) -> Any:
@@ -138,6 +139,18 @@ def typed_column(table: Table, name: str, wanted: Wanted) -> Any:
     except BadCell as error:
         place = f"{cells.index.name} {cells.index[error.position]}, column {quoted(name)}"
         raise ValueError(f"{place}: {quoted(text[error.position].as_py().strip())} {error}") from None
+
+# %% ../../nbs/02_files/10_roles.ipynb #21012c8a
+def _orders(table: Table, roles: Roles, known: Sequence[Attribute]) -> list[Attribute]:
+    names = [*map(roles.owner, table.frame.columns)]
+    orders = {one.name: one for one in ordered_attributes(table.orders, names)}
+    for one in ordered_attributes(roles.ordered, names):
+        is_typed = not table.raw and one.name in table.frame and _fits(table.frame[one.name], one)
+        if families_of(one.positions) == {"text"} and not is_typed:
+            words = read_text_column(pa.array(one.outcomes), Wanted(symbolic=True, decimal=table.decimal))
+            [one] = ordered_attributes({one.name: words}, names)
+        orders[one.name] = one
+    return [one for name, one in orders.items() if name not in (*roles.ignore, *(other.name for other in known))]
 
 # %% ../../nbs/02_files/10_roles.ipynb #c4c486e9
 def _typed_columns(table: Table, roles: Roles, known: Sequence[Attribute]) -> dict[str, Any]:
@@ -161,6 +174,7 @@ def table_events(table: Table, roles: Roles, known: Sequence[Attribute] = ()) ->
     table = _labelled(table, roles)
     if table.frame.empty:
         raise ValueError(f"there are no rows of data (read as {table.notes[0]})")
+    known = [*known, *(orders := _orders(table, roles, known))]
     columns, index = _typed_columns(table, roles, known), table.frame.index
     if roles.target in columns and roles.target not in [*roles.categorical, *(one.name for one in known)]:
         _check_target(
@@ -171,11 +185,10 @@ def table_events(table: Table, roles: Roles, known: Sequence[Attribute] = ()) ->
     make = Events.from_wide if roles.wide else Events.from_frame
     try:
         frame = pd.DataFrame(columns, pd.RangeIndex(len(index)), copy=False)
-        events = make(
-            frame, roles.target, weight=roles.weight, groups=roles.groups, categorical=categorical, copy=False
-        )
+        named = {"weight": roles.weight, "groups": roles.groups, "categorical": categorical}
+        events = make(frame, roles.target, **named, schema=orders, copy=False)
         if table.weights is not None:
             events = events.with_weights(events.weights * table.weights[index].to_numpy())
     except CellError as error:
         raise ValueError(f"{index.name} {index[error.row]}, column {quoted(error.column)}: {error.cause}") from None
-    return events, table
+    return replace(events, _places=pd.Series(f"{index.name} {{}} of {table.name}", index, object)), table

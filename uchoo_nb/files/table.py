@@ -11,9 +11,9 @@ import warnings
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import pandas as pd
 from charset_normalizer import from_bytes
@@ -32,6 +32,8 @@ class Table:
     raw: bool = False
     decimal: str = ""  # what the file shows of its decimal mark: see `decimal_mark`
     weights: pd.Series[float] | None = None  # those that the format itself gives its rows
+    orders: dict[str, tuple[Any, ...]] = field(default_factory=dict)  # those that its headings state
+    name: str = "the table"
 
 # %% ../../nbs/02_files/00_table.ipynb #6515d1a3
 @contextmanager

@@ -24,7 +24,7 @@ import pyarrow.compute as pc
 from ..data.celltext import format_cell
 from .columns import Wanted, read_text_column
 from .grid import TOTAL
-from .numbers import WITH_COMMA, BadCell, Text, matching
+from .numbers import TEXT, WITH_COMMA, BadCell, Text, matching
 
 # %% auto #0
 __all__ = ['atomic_write', 'as_text', 'write_csv', 'save_csv', 'save_cells']
@@ -124,6 +124,16 @@ def _needs_braces(word: str) -> bool:
     return bool(is_special or is_formula or TOTAL.fullmatch(word) or ("," in word and re.fullmatch(WITH_COMMA, word)))
 
 
+def _heading(name: str, order: tuple[Any, ...]) -> str:
+    if len(order) < 2:
+        return _spelled(name) or ""
+    words = [format_cell(word) for word in (name, *order)]
+    for k, word in enumerate((name, *order)):
+        if isinstance(word, str) and not (re.fullmatch(r"\w[\w +-]*", words[k]) and not _needs_braces(word)):
+            words[k] = str(_spelled(word, force=True))[1:-1]
+    return f"{{{words[0]}: {' < '.join(words[1:])}}}"
+
+
 def _spelled(cell: Any, force: bool = False) -> str | None:
     literal = repr if unicodedata.is_normalized("NFC", str(cell)) else ascii
     if isinstance(cell, str):
@@ -138,7 +148,7 @@ def _stays_text(text: Text, symbolic: bool) -> bool:
         cells = read_text_column(text, Wanted(symbolic=symbolic))
     except BadCell:
         return False
-    return cells.dtype == "str" or any(
+    return cells.dtype == TEXT or any(
         isinstance(word, str) for cell in cells for word in (cell if isinstance(cell, dict) else [cell])
     )
 
@@ -154,11 +164,11 @@ def _event_column(cells: pd.Series[Any], has_text: bool) -> Text:
     return text
 
 # %% ../../nbs/02_files/20_write.ipynb #852ed6df
-def save_cells(frame: pd.DataFrame, path: str | os.PathLike[str]) -> None:
+def save_cells(frame: pd.DataFrame, orders: dict[str, tuple[Any, ...]], path: str | os.PathLike[str]) -> None:
     "Write CSV that `read_events` reads back as the same cells, given the same roles and `categorical`."
     columns = {}
     for name, cells in frame.items():
         words = (word for cell in cells.dropna() for word in (cell if isinstance(cell, dict) else [cell]))
         has_text = cells.dtype.kind == "O" and any(isinstance(word, str) for word in words)
-        columns[_spelled(name) or ""] = _event_column(cells, has_text)
+        columns[_heading(str(name), orders.get(str(name), ()))] = _event_column(cells, has_text)
     save_csv(columns, path)
