@@ -19,6 +19,7 @@ SCORES = np.random.default_rng(0).random(60)
 CURVE = metrics.threshold_curve(TRUTH, SCORES, pos_label=NAMES[0])
 RISK = metrics.risk_coverage(TRUTH, ANSWERS, SCORES)
 SWEEP = pd.DataFrame({"leaf_filter": [0, 0.1], "leaves": [9, 3], "answered_weight": [50, 50], "error": [0.2, 0.1]})
+SIZES = pd.DataFrame({"max_leaves": [2, 8], "leaves": [2, 5], "error": [0.3, 0.2], "cost": [0.9, 0.6], "coverage": 1})
 CURVE_PLOTS = [plots.plot_precision_recall, plots.plot_roc, plots.plot_thresholds]
 PLOTS = [
     (plots.plot_confusion, metrics.confusion(TRUTH, ANSWERS), {}),
@@ -30,6 +31,10 @@ PLOTS = [
     (plots.plot_risk_coverage, RISK, {"labels": NAMES[:1]}),
     (plots.plot_risk_coverage, metrics.risk_coverage([1], [None], [1]), {}),
     (plots.plot_sweep, SWEEP, {}),
+    (plots.plot_leaves, SIZES, {"full": 0.5}),
+    (plots.plot_leaves, SIZES[:1].assign(error=np.nan), {"score": "error"}),
+    (plots.plot_calibration, TRUTH, {"y_score": SCORES, "pos_label": NAMES[0]}),
+    (plots.plot_calibration, [0, 0], {"y_score": [0, 0]}),
     (plots.plot_sweep, SWEEP, {"normalize": False}),
     (plots.plot_sweep, SWEEP[:1].assign(error=np.nan), {}),
 ]
@@ -74,6 +79,17 @@ def test_the_sweep_is_scaled_or_raw(ax):
     assert plots.plot_sweep(SWEEP, normalize=False, ax=ax).lines[-1].get_ydata().tolist() == [0.2, 0.1]
 
 
+def test_the_curve_of_sizes_shows_the_cost_where_there_is_one(ax):
+    assert plots.plot_leaves(SIZES, ax=ax).lines[-1].get_ydata().tolist() == [0.9, 0.6]
+    assert plots.plot_leaves(SIZES.assign(cost=SIZES["error"]), ax=ax).get_ylabel() == "held-out error"
+
+
+def test_the_best_threshold_can_be_typed_from_the_legend(ax):
+    scores = np.array([0.98512355, 0.98512001, 0.2])
+    label = plots.plot_roc(metrics.threshold_curve([1, 0, 0], scores), ax=ax).lines[-1].get_label()
+    assert (scores >= float(label.split()[-1])).tolist() == [True, False, False]
+
+
 def test_long_curves_are_thinned(ax):
     rng = np.random.default_rng(0)
     scores = rng.random(300_000)
@@ -91,3 +107,13 @@ def test_nothing_to_draw_is_refused(ax):
             plot(subject, ax=ax)
     with pytest.raises(ValueError, match="a label for each"):
         plots.plot_risk_coverage(RISK, RISK, labels=["one"], ax=ax)
+
+
+def test_letters_without_a_font_give_one_warning_and_control_characters_none(ax, monkeypatch):
+    monkeypatch.setattr(
+        "uchoo_nb.plots.style._family_with", lambda letter: None if letter > "\u3000" else "DejaVu Sans"
+    )
+    names = ["합격", "불합격", "a\x1b[31m"]
+    with pytest.warns(UserWarning, match="No installed font.*Install") as caught:
+        plots.plot_confusion(metrics.confusion(names, names), ax=ax).figure.canvas.draw()
+    assert len(caught) == 1 and ax.get_xticklabels()[0].get_text() == r"a\x1b[31m"

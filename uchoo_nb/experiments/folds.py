@@ -13,10 +13,10 @@ import numpy as np
 
 from ..data.masses import Floats, Longs
 from ..metrics.labels import as_column, encode
-from ..model.estimator.fitted import likeliest
+from ..model.estimator.policy import likeliest
 
 # %% auto #0
-__all__ = ['Fold', 'deal_events', 'deal_instances', 'make_folds']
+__all__ = ['Fold', 'deal_events', 'deal_instances', 'later_folds', 'make_folds']
 
 # %% ../../nbs/06_experiments/00_folds.ipynb #bb6808bf
 class Fold(NamedTuple):
@@ -91,6 +91,19 @@ def _given_fold(pair: Any, weights: Floats) -> Fold:
     if not (np.ndim(train) == np.ndim(test) == 1 and len(train) and len(test)):
         raise ValueError("each fold of cv needs some events to learn from, and some to test")
     return Fold.whole(train, test, weights)
+
+# %% ../../nbs/06_experiments/00_folds.ipynb #470e1f5c
+def later_folds(times: Floats, count: int = 5) -> list[tuple[Longs, Longs]]:
+    "Pairs of training and test positions, in which every test row is later than every training row."
+    distinct = np.unique(times)
+    if len(distinct) < 2:
+        raise ValueError("validating on later rows needs at least two different times")
+    starts = np.quantile(times, 0.5 + np.arange(count) / count / 2, method="higher")
+    starts = np.unique(np.maximum(starts, distinct[1]))
+    return [
+        (np.flatnonzero(times < start), np.flatnonzero((start <= times) & (times < end)))
+        for start, end in zip(starts, [*starts[1:], np.inf], strict=True)
+    ]
 
 # %% ../../nbs/06_experiments/00_folds.ipynb #aa3f107c
 def _check_holdout(holdout: str | None, is_free: bool, weights: Floats) -> None:

@@ -17,9 +17,10 @@ from ..data.masses import Floats
 from .style import show_as_typed
 
 UNIT = (-0.02, 1.02)  # the limits of a rate, with room for a line along either edge
+CHANCE: dict[str, Any] = {"color": "grey", "linestyle": ":", "linewidth": 1.2}  # the line to set a curve against
 
 # %% auto #0
-__all__ = ['UNIT', 'axes_for', 'text_width', 'folded', 'finish', 'thinned']
+__all__ = ['UNIT', 'CHANCE', 'axes_for', 'text_width', 'folded', 'finish', 'thinned']
 
 # %% ../../nbs/07_plots/11_canvas.ipynb #8ce342d5
 def axes_for(ax: Axes | None, width: float, height: float) -> Axes:
@@ -56,10 +57,12 @@ def finish(ax: Axes, lines: list[Any], columns: int = 2, **settings: Any) -> Axe
     ax.set(**settings)
     ax.grid(alpha=0.25, linewidth=0.6)
     ax.spines[["top", "right"]].set_visible(False)
-    below = ax.transAxes + ScaledTranslation(0, -0.45, ax.figure.dpi_scale_trans)
+    extra_lines = max(label.get_text().count("\n") for label in ax.get_xticklabels())
+    below = ax.transAxes + ScaledTranslation(0, -0.45 - 0.16 * extra_lines, ax.figure.dpi_scale_trans)
     labels = [line.get_label() for line in lines]
     place: dict[str, Any] = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "bbox_transform": below}
-    ax.legend(lines, labels, ncols=columns, frameon=False, fontsize="small", **place)
+    if lines:
+        ax.legend(lines, labels, ncols=columns, frameon=False, fontsize="small", **place)
     return show_as_typed(ax)
 
 # %% ../../nbs/07_plots/11_canvas.ipynb #1170fdc1

@@ -77,7 +77,26 @@ def _draw_names(ax: Axes, confusion: Confusion, names: list[str], rows: int, sla
 
 # %% ../../nbs/07_plots/12_matrix.ipynb #7d050597
 def plot_confusion(confusion: Confusion, *, ax: Axes | None = None) -> Axes:
-    "The weight in each cell and its share of the actual class, with each class's precision and recall."
+    """The weight in each cell and its share of the actual class, with each class's precision and recall.
+
+    Parameters
+    ----------
+    confusion : Confusion
+        The result of `metrics.confusion`.
+    ax : Axes, default=None
+        Where to draw. By default, a new figure.
+
+    Returns
+    -------
+    Axes
+        The axes that were drawn on.
+
+    Examples
+    --------
+    >>> from uchoo_nb import metrics, plots
+    >>> plots.plot_confusion(metrics.confusion([1, 1, 0, 0], [1, 0, 0, 0])).get_title()
+    'accuracy 75.0%'
+    """
     weights, withheld = confusion.table.to_numpy(float), confusion.withheld.to_numpy(float)
     count = len(weights)
     if not count:

@@ -5,6 +5,7 @@
 # %% ../../nbs/07_plots/00_style.ipynb #524c7e7a
 from __future__ import annotations
 
+import warnings
 from collections.abc import Iterable
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 # %% auto #0
-__all__ = ['PALETTE', 'GREY', 'INK', 'class_colours', 'font_families', 'show_as_typed']
+__all__ = ['PALETTE', 'GREY', 'INK', 'class_colours', 'class_colour', 'font_families', 'show_as_typed']
 
 # %% ../../nbs/07_plots/00_style.ipynb #397e3e6b
 PALETTE = (
@@ -32,6 +33,11 @@ def class_colours(classes: Iterable[Any]) -> list[str]:
     order = sorted(range(len(labels)), key=lambda i: (isinstance(labels[i], str), labels[i]))
     rank = {position: place for place, position in enumerate(order)}
     return [PALETTE[rank[i] % len(PALETTE)] for i in range(len(labels))]
+
+
+def class_colour(label: Any, classes: Iterable[Any]) -> str:
+    "The colour of one class, which may be absent from the `classes` seen."
+    return class_colours(dict.fromkeys([label, *classes]))[0]
 
 # %% ../../nbs/07_plots/00_style.ipynb #09f2d8a9
 @lru_cache(maxsize=4096)
@@ -57,13 +63,28 @@ def font_families(text: str) -> list[str]:
     return list(dict.fromkeys([*families, *filter(None, map(_family_with, lacking))]))
 
 # %% ../../nbs/07_plots/00_style.ipynb #56064cb3
+def _drawable(text: str, lacking: set[str]) -> str:
+    "`text` in characters that can be drawn. Those that no font has are added to `lacking`."
+    spelled = "".join(c if c.isprintable() or c == "\n" else " " if c.isspace() else ascii(c)[1:-1] for c in text)
+    lacking.update(c for c in spelled if not c.isascii() and c != "\ufffd" and _family_with(c) is None)
+    return spelled.translate(dict.fromkeys(map(ord, lacking), "\ufffd"))
+
+# %% ../../nbs/07_plots/00_style.ipynb #a6a60e4b
 def show_as_typed(ax: Axes) -> Axes:
     "Make every text now in `ax` literal, in fonts that have its characters."
     from matplotlib.text import Text
 
-    for text in [*ax.get_xticklabels(), *ax.get_yticklabels(), *ax.findobj(Text)]:
+    lacking: set[str] = set()
+    for axis in (ax.xaxis, ax.yaxis):  # tick labels are made anew at each drawing
+        labels = [label.get_text() for label in axis.get_ticklabels()]
+        if (shown := [_drawable(label, lacking) for label in labels]) != labels:
+            axis.set_ticks(axis.get_ticklocs(), shown)
+    for text in ax.findobj(Text):
         if not text.get_text().startswith(r"$\mathdefault"):
-            text.set(parse_math=False, usetex=False)
+            text.set(text=_drawable(text.get_text(), lacking), parse_math=False, usetex=False)
             if not text.get_text().isascii():
                 text.set_fontfamily(font_families(text.get_text()))
+    if lacking:
+        advice = "Install one that has, such as Noto Sans CJK (fonts-noto-cjk), and delete matplotlib's font cache"
+        warnings.warn(f"No installed font has the characters {''.join(sorted(lacking)[:10])}. {advice}.", stacklevel=3)
     return ax

@@ -10,20 +10,18 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
+from ..metrics.cutoffs import threshold_text
 from ..metrics.matrix import f_score, ratio
 from ..metrics.thresholds import ThresholdCurve
-from .canvas import UNIT, axes_for, finish, folded, thinned
-from .style import INK, class_colours
-
-CHANCE: dict[str, Any] = {"color": "grey", "linestyle": ":", "linewidth": 1.2}
+from .canvas import CHANCE, UNIT, axes_for, finish, folded, thinned
+from .style import INK, class_colour
 
 # %% auto #0
-__all__ = ['CHANCE', 'plot_precision_recall', 'plot_roc', 'plot_thresholds']
+__all__ = ['plot_precision_recall', 'plot_roc', 'plot_thresholds']
 
 # %% ../../nbs/07_plots/13_thresholds.ipynb #bf69f315
 def _colour(curve: ThresholdCurve) -> str:
-    classes = curve.classes if curve.pos_label in curve.classes else [*curve.classes, curve.pos_label]
-    return class_colours(classes)[classes.index(curve.pos_label)]
+    return class_colour(curve.pos_label, curve.classes)
 
 
 def _begin(curve: ThresholdCurve, ax: Axes | None, width: float) -> Axes:
@@ -36,7 +34,7 @@ def _begin(curve: ThresholdCurve, ax: Axes | None, width: float) -> Axes:
 # %% ../../nbs/07_plots/13_thresholds.ipynb #f019fb4a
 def _best_label(curve: ThresholdCurve, beta: float) -> str:
     best = curve.best(beta)
-    return f"best F{beta:g} {curve.at(best).fbeta(beta):.3f}, at threshold {best:.4g}"
+    return f"best F{beta:g} {curve.at(best).fbeta(beta):.3f}, at threshold {threshold_text(best, curve.threshold)}"
 
 
 def _mark_best(ax: Axes, x: float, y: float, label: str) -> list[Any]:
@@ -44,7 +42,29 @@ def _mark_best(ax: Axes, x: float, y: float, label: str) -> list[Any]:
 
 # %% ../../nbs/07_plots/13_thresholds.ipynb #8d6c55d5
 def plot_precision_recall(curve: ThresholdCurve, *, beta: float = 1, ax: Axes | None = None) -> Axes:
-    "Precision against recall, with the threshold of greatest F-beta marked."
+    """Precision against recall, with the threshold of greatest F-beta marked.
+
+    Parameters
+    ----------
+    curve : ThresholdCurve
+        The result of `metrics.threshold_curve`.
+    beta : float, default=1
+        How many times as much recall matters as precision.
+    ax : Axes, default=None
+        Where to draw. By default, a new figure.
+
+    Returns
+    -------
+    Axes
+        The axes that were drawn on.
+
+    Examples
+    --------
+    >>> from uchoo_nb import metrics, plots
+    >>> curve = metrics.threshold_curve([1, 0, 1, 0], [0.9, 0.7, 0.4, 0.1])
+    >>> plots.plot_precision_recall(curve).get_xlabel()
+    'recall'
+    """
     ax = _begin(curve, ax, 4.2)
     recall, precision = thinned(ratio(curve.tp, curve.positives), curve.tp / (curve.tp + curve.fp))
     label = f"average precision {curve.average_precision:.3f}"
@@ -59,7 +79,29 @@ def plot_precision_recall(curve: ThresholdCurve, *, beta: float = 1, ax: Axes | 
 
 # %% ../../nbs/07_plots/13_thresholds.ipynb #0d43154c
 def plot_roc(curve: ThresholdCurve, *, beta: float = 1, ax: Axes | None = None) -> Axes:
-    "Recall against the false positive rate, with the threshold of greatest F-beta marked."
+    """Recall against the false positive rate, with the threshold of greatest F-beta marked.
+
+    Parameters
+    ----------
+    curve : ThresholdCurve
+        The result of `metrics.threshold_curve`.
+    beta : float, default=1
+        How many times as much recall matters as precision.
+    ax : Axes, default=None
+        Where to draw. By default, a new figure.
+
+    Returns
+    -------
+    Axes
+        The axes that were drawn on.
+
+    Examples
+    --------
+    >>> from uchoo_nb import metrics, plots
+    >>> curve = metrics.threshold_curve([1, 0, 1, 0], [0.9, 0.7, 0.4, 0.1])
+    >>> plots.plot_roc(curve).get_xlabel()
+    'false positive rate'
+    """
     ax = _begin(curve, ax, 4.2)
     fp, tp = thinned(np.append(0, curve.fp), np.append(0, curve.tp))
     lines = ax.plot(ratio(fp, fp[-1]), ratio(tp, tp[-1]), color=_colour(curve), label=f"ROC area {curve.roc_auc:.3f}")
@@ -72,7 +114,29 @@ def plot_roc(curve: ThresholdCurve, *, beta: float = 1, ax: Axes | None = None) 
 
 # %% ../../nbs/07_plots/13_thresholds.ipynb #96da0cb6
 def plot_thresholds(curve: ThresholdCurve, *, beta: float = 1, ax: Axes | None = None) -> Axes:
-    "Precision, recall and F-beta against the threshold, with the best one marked."
+    """Precision, recall and F-beta against the threshold, with the best one marked.
+
+    Parameters
+    ----------
+    curve : ThresholdCurve
+        The result of `metrics.threshold_curve`.
+    beta : float, default=1
+        How many times as much recall matters as precision.
+    ax : Axes, default=None
+        Where to draw. By default, a new figure.
+
+    Returns
+    -------
+    Axes
+        The axes that were drawn on.
+
+    Examples
+    --------
+    >>> from uchoo_nb import metrics, plots
+    >>> curve = metrics.threshold_curve([1, 0, 1, 0], [0.9, 0.7, 0.4, 0.1])
+    >>> plots.plot_thresholds(curve).get_xlabel()
+    'threshold'
+    """
     ax = _begin(curve, ax, 6)
     called, colour = curve.tp + curve.fp, _colour(curve)
     rates = [("precision", 0, colour, "-"), ("recall", np.inf, colour, "--"), (f"F{beta:g}", beta, INK, "-")]

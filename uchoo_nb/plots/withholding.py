@@ -36,7 +36,29 @@ def _risk_line(ax: Axes, curve: RiskCoverage, **style: Any) -> list[Any]:
 
 # %% ../../nbs/07_plots/14_withholding.ipynb #e8c23071
 def plot_risk_coverage(*curves: RiskCoverage, labels: Sequence[str] | None = None, ax: Axes | None = None) -> Axes:
-    "The error among the answers against the share answered, for each of `curves`. Lower is better."
+    """The error among the answers against the share answered, for each of `curves`. Lower is better.
+
+    Parameters
+    ----------
+    *curves : RiskCoverage
+        Results of `metrics.risk_coverage`.
+    labels : list of str, default=None
+        A name for each curve.
+    ax : Axes, default=None
+        Where to draw. By default, a new figure.
+
+    Returns
+    -------
+    Axes
+        The axes that were drawn on.
+
+    Examples
+    --------
+    >>> from uchoo_nb import metrics, plots
+    >>> curve = metrics.risk_coverage([1, 1, 0], [1, 1, 1], [0.9, 0.8, 0.6])
+    >>> plots.plot_risk_coverage(curve).get_xlabel()
+    'coverage'
+    """
     if labels is None:
         labels = [""] if len(curves) == 1 else [f"curve {number + 1}" for number in range(len(curves))]
     if not curves or len(labels) != len(curves):
@@ -63,7 +85,29 @@ def _range_of(values: Floats, form: str) -> str:
 
 # %% ../../nbs/07_plots/14_withholding.ipynb #7680be38
 def plot_sweep(table: pd.DataFrame, *, normalize: bool = True, ax: Axes | None = None) -> Axes:
-    "The table of `sweep_leaf_filter` against F: each curve scaled to run from 0 to 1, or all on one logarithmic axis."
+    """The leaves kept, the weight answered and the error, against the leaf filter.
+
+    Parameters
+    ----------
+    table : DataFrame
+        The result of `sweep_leaf_filter`.
+    normalize : bool, default=True
+        Whether to scale each curve to run from 0 to 1, or to draw all on one logarithmic axis.
+    ax : Axes, default=None
+        Where to draw. By default, a new figure.
+
+    Returns
+    -------
+    Axes
+        The axes that were drawn on.
+
+    Examples
+    --------
+    >>> from uchoo_nb import UChooClassifier, load_dataset, plots, sweep_leaf_filter
+    >>> table = sweep_leaf_filter(UChooClassifier.paper(), load_dataset("iris"))
+    >>> plots.plot_sweep(table).get_xlabel()
+    'leaf filter F'
+    """
     if table.empty:
         raise ValueError("there is nothing to draw: the sweep has no rows")
     ax = axes_for(ax, 6, 4.2)

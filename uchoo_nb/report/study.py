@@ -17,7 +17,7 @@ from sklearn.base import clone
 from ..data.encoding import as_events
 from ..data.events import Events
 from ..experiments.cross import cross_fit
-from ..experiments.sweep import best_leaf_filter, sweep_table
+from ..experiments.sweep import best_leaf_filter, even_filters, sweep_table
 from ..metrics.labels import positive_class
 from ..metrics.matrix import Confusion, confusion
 from ..model.estimator.classifier import UChooClassifier
@@ -151,8 +151,8 @@ def run_study(
     fitted = clone(model).fit(events if rules is None else Events.concat([events, rules]))
     fitted.decide(events[:1], **options)  # refuses a wrong option before the long work
     held = cross_fit(model, events, progress=progress, **folding)
-    decisions = held.decide(**calling)
-    answers = (decisions if options == calling else held.decide(**options))["prediction"]
+    decisions = held.with_options(**calling).decide()
+    answers = (decisions if options == calling else held.with_options(**options).decide())["prediction"]
     result = confusion(held.truth, answers, pos_label=pos_label, sample_weight=decisions["weight"])
-    sweep = sweep_table(held, step=step, stop=stop)
+    sweep = sweep_table(held, even_filters(step, stop))
     return Study(name, tuple(notes), events, fitted, options, pos_label, decisions, held.truth, result, sweep)

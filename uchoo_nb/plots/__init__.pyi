@@ -1,0 +1,10 @@
+from .calibration import plot_calibration as plot_calibration
+from .matrix import plot_confusion as plot_confusion
+from .regions import plot_regions as plot_regions
+from .sizes import plot_leaves as plot_leaves
+from .thresholds import plot_precision_recall as plot_precision_recall
+from .thresholds import plot_roc as plot_roc
+from .thresholds import plot_thresholds as plot_thresholds
+from .tree import plot_tree as plot_tree
+from .withholding import plot_risk_coverage as plot_risk_coverage
+from .withholding import plot_sweep as plot_sweep
