@@ -9,62 +9,19 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from ..data.masses import Attribute, Floats
-from .choice import KIND, averaged
-from .growth import Work
-from .limits import C45, Settings, size_factor
-from .lists import class_weights, presort
+from ..data.masses import Floats
+from .grow import grow
+from .limits import Settings, size_factor
 from .monotony import monotone
-from .nodes import Records, Tree
+from .nodes import Tree
 from .probabilities import prune_by_loss, smoothed, soft_counts
-from .pruning import collapse, name_branches, tidy
+from .problem import Problem
+from .pruning import name_branches, tidy
 from .raising import prune_and_raise
-from .routing import Cells
 from .size import impurity, noise_of, prune_to_size
-from .work import Task, make_work, run
 
 # %% auto #0
-__all__ = ['Problem', 'root_work', 'observed_values', 'move_cuts', 'Finish', 'grow', 'learn']
-
-# %% ../../nbs/04_tree/17_learn.ipynb #378059ee
-class Problem(NamedTuple):
-    "Training events, as arrays."
-
-    schema: tuple[Attribute, ...]
-    cells: Cells
-    items: Records
-    classes: int
-
-
-def root_work(problem: Problem, settings: Settings, n_jobs: int | None = None) -> Work:
-    "The sorted root, ready to grow."
-    counts = class_weights(problem.items, problem.classes)
-    weight = float(counts.sum())
-    outcomes = [0 if a.outcomes is None else max(len(a.outcomes), 1) for a in problem.schema]
-    at_middle = [settings.criterion == C45 or a.is_date for a in problem.schema]
-    kinds = np.array(list(zip(outcomes, averaged(outcomes, weight), at_middle, strict=True)), KIND)
-    lists = presort(problem.cells, len(kinds), problem.items, n_jobs)
-    return make_work(lists, counts, kinds, settings._replace(softness=settings.softness / size_factor(weight)))
-
-# %% ../../nbs/04_tree/17_learn.ipynb #d80ed4aa
-def observed_values(work: Work) -> list[Floats]:
-    "Each attribute's sorted values, taken before growth deals them out."
-    lists = work.lists
-    listed = [lists.value[start:stop] for start, stop in lists.bounds[:2, :-1].T]
-    return [np.insert(v, v.searchsorted(common), common) for v, common in zip(listed, lists.common, strict=True)]
-
-
-def move_cuts(nodes: Records, observed: list[Floats]) -> None:
-    "Lower each cut to an observed value."
-    tested = np.where(nodes["routes"] == 0, nodes["attribute"], -1)
-    for attribute in np.unique(tested[tested >= 0]):
-        at, values = tested == attribute, observed[attribute]
-        cuts, low, high = (nodes[name][at] for name in ("cut", "low", "high"))
-        places = values.searchsorted(cuts, "right") - 1
-        below, above, hair = values[places], values[places + 1], 2 * np.abs(np.spacing(cuts))
-        cuts = np.where((above - cuts <= hair) & (cuts - below > 4 * hair), above, below)
-        nodes["cut"][at] = cuts
-        nodes["low"][at], nodes["high"][at] = np.where(low == high, cuts, [low, high])
+__all__ = ['Finish', 'learn']
 
 # %% ../../nbs/04_tree/17_learn.ipynb #9be574dd
 class Finish(NamedTuple):
@@ -78,18 +35,6 @@ class Finish(NamedTuple):
     costs: Floats | None = None  # of each actual class (row) and answer (column)
     crisp: bool = False  # whether every test names a branch for gaps and for new outcomes
 
-
-def grow(problem: Problem, settings: Settings, n_jobs: int | None) -> tuple[Records, Records, Floats]:
-    "The nodes, routes and class weights of the unpruned tree."
-    task = Task(root_work(problem, settings, n_jobs))
-    observed = observed_values(task.work) if settings.criterion == C45 else None
-    nodes, routes, counts = tidy(*run(task, n_jobs))
-    if observed:
-        move_cuts(nodes, observed)
-        collapse(nodes, counts, np.empty(len(nodes)))
-        return tidy(nodes, routes, counts)
-    return nodes, routes, counts
-
 # %% ../../nbs/04_tree/17_learn.ipynb #45fd2ad2
 def learn(problem: Problem, settings: Settings, finish: Finish, n_jobs: int | None = None) -> Tree:
     "The tree of `problem`."
@@ -98,7 +43,7 @@ def learn(problem: Problem, settings: Settings, finish: Finish, n_jobs: int | No
         raised = prune_and_raise(nodes, routes, counts, problem.cells, problem.items.copy(), finish.confidence_factor)
         nodes, routes, counts = tidy(*raised)
     noise = noise_of(nodes, routes, counts) if "auto" in (finish.leaf_cost, finish.smoothing) else 0.0
-    leaf_cost = 2 + 2 * noise if finish.leaf_cost == "auto" else finish.leaf_cost
+    leaf_cost = 1 + 3 * noise if finish.leaf_cost == "auto" else finish.leaf_cost
     smoothing = 1 + 16 * noise**2 if finish.smoothing == "auto" else finish.smoothing
     if leaf_cost is not None:
         cost = leaf_cost * size_factor(counts[0].sum())

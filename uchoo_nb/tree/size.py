@@ -25,7 +25,7 @@ def impurity(counts: Floats) -> Floats:
 
 def noise_of(nodes: Records, routes: Records, counts: Floats) -> float:
     "The share of the root's impurity that no clear test explains."
-    nodes, cost = nodes.copy(), 4 * size_factor(counts[0].sum())
+    nodes, cost = nodes.copy(), min(4 * size_factor(counts[0].sum()), counts[0].sum() / 12)
     prune_by_loss(nodes, counts, smoothed(nodes, counts, 2.0), cost, np.empty(len(nodes)))
     nodes, _, counts = tidy(nodes, routes, counts)
     left = impurity(counts)
