@@ -8,7 +8,9 @@ from .data.cells import below as below
 from .data.cells import between as between
 from .data.datasets import load_dataset as load_dataset
 from .data.events import Events as Events
+from .experiments.comparison import compare as compare
 from .experiments.cross import cross_decide as cross_decide
+from .experiments.sizes import sweep_leaves as sweep_leaves
 from .experiments.sweep import best_leaf_filter as best_leaf_filter
 from .experiments.sweep import sweep_leaf_filter as sweep_leaf_filter
 from .files.read import read_events as read_events

@@ -17,7 +17,7 @@ from ...data.events import Events, row_labels
 from ...data.masses import Floats, Longs, Masses
 from ...metrics import accuracy
 from .fitted import Fitted, Model
-from .policy import Options, Policy
+from .policy import Policy
 from ...tree import descent
 from ...tree.descent import Descent
 
@@ -25,13 +25,12 @@ Rows = Events | pd.DataFrame | ArrayLike
 Labels = pd.DataFrame | ArrayLike
 
 # %% auto #0
-__all__ = ['Rows', 'Labels', 'cells_of', 'predict_proba', 'predict', 'score', 'labels_at', 'decisions_of', 'decision_frame',
-           'descend', 'decide']
+__all__ = ['Rows', 'Labels', 'cells_of', 'predict_proba', 'predict', 'score', 'labels_at', 'decisions_of', 'descend', 'decide']
 
 # %% ../../../nbs/05_model/1_estimator/05_decisions.ipynb #3f38aa44
 def cells_of(fitted: Fitted, X: Rows) -> Masses:
     "The rows of `X` as cells of the model's attributes."
-    return query_cells(X, fitted.schema, fitted.named)
+    return query_cells(X, fitted.schema, fitted.named, fitted.tested)
 
 
 def predict_proba(self: Model, X: Rows) -> Floats:
@@ -130,10 +129,6 @@ def decisions_of(reached: Descent, classes: NDArray[Any], policy: Policy, index:
         **{f"p({name})": column for name, column in zip(classes, reached.proba.T, strict=True)},
     }
     return pd.DataFrame(columns, index=index)
-
-
-def decision_frame(reached: Descent, classes: NDArray[Any], index: Any = None, **options: Any) -> pd.DataFrame:
-    return decisions_of(reached, classes, Policy.of(Options(**options), classes), index)
 
 # %% ../../../nbs/05_model/1_estimator/05_decisions.ipynb #c662f1f2
 def descend(self: Model, X: Rows) -> Descent:

@@ -56,6 +56,11 @@ class Fitted:
         return np.asarray(weight / weight.sum())
 
     @cached_property
+    def tested(self) -> frozenset[int]:
+        "The positions of the attributes that some node tests."
+        return frozenset(np.unique(self.tree.attribute).tolist()) - {-1}
+
+    @cached_property
     def depth(self) -> Longs:
         "The number of tests above each node."
         depth = [0]

@@ -130,7 +130,7 @@ def problem_of(data: TrainingSet, class_weight: Any = None) -> Problem:
         items = items[items["weight"] > 0]
     if not 0 < (total := items["weight"].sum()) < 1e100:
         raise ValueError(f"the weights sum to {total:g}, and must sum to more than zero and less than 1e100")
-    return Problem(data.schema, flatten(data.cells), items, classes)
+    return Problem(data.schema, flatten(data.cells), items, classes, data.unasked)
 
 # %% ../../../nbs/05_model/1_estimator/03_parameters.ipynb #66ddf2ec
 def check_scale(problem: Problem, rows: int, settings: Settings) -> None:
