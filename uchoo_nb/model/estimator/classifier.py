@@ -16,6 +16,7 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import NotFittedError
 
+from ...data.events import Events
 from ...data.masses import Floats
 from ...metrics.costs import Costs
 from . import decisions, fitting, forms, reasons
@@ -185,7 +186,9 @@ class UChooClassifier(ClassifierMixin, BaseEstimator):
         """
         return cls(**C45 | overrides)
 
-    def fit(self, X: Rows, y: Labels | None = None, sample_weight: ArrayLike | None = None) -> Self:
+    def fit(
+        self, X: Rows, y: Labels | None = None, sample_weight: ArrayLike | None = None, *, rules: Events | None = None
+    ) -> Self:
         """Grow the tree.
 
         Parameters
@@ -196,6 +199,9 @@ class UChooClassifier(ClassifierMixin, BaseEstimator):
             Labels, or a column of shares for each class. Events bring their own.
         sample_weight : array-like, optional
             A weight for each row. See `weight_kind`.
+        rules : Events, optional
+            An expert's rules: a condition in some cells, a class, and a weight. A rule of ten times the weight of
+            the rows that it covers is obeyed, and one of weight `inf` without exception. See `check_rules`.
 
         Returns
         -------
@@ -208,7 +214,7 @@ class UChooClassifier(ClassifierMixin, BaseEstimator):
         >>> UChooClassifier().fit([["red"], ["blue"]], ["stop", "go"], sample_weight=[20, 30]).n_leaves_
         2
         """
-        self.fitted_ = fitting.fitted_to(vars(self), X, y, sample_weight)
+        self.fitted_ = fitting.fitted_to(vars(self), X, y, sample_weight, rules)
         return self
 
     def with_options(self, **decision_options: Any) -> Self:
@@ -295,7 +301,7 @@ class UChooClassifier(ClassifierMixin, BaseEstimator):
     leaves, explain, contributions = reasons.leaves, reasons.explain, reasons.contributions
     to_text, to_svg, to_dot = forms.to_text, forms.to_svg, forms.to_dot
     to_sql, to_events = forms.to_sql, forms.to_events
-    why_one_leaf = fitting.why_one_leaf
+    why_one_leaf, check_rules = fitting.why_one_leaf, reasons.check_rules
 
     @property
     def _fitted(self) -> Fitted:

@@ -11,24 +11,29 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ...data.encoding import training_set
+from ...data.events import Events
 from ...metrics.costs import cost_matrix
 from .decisions import Labels, Rows
 from .fitted import Fitted, Model
 from .parameters import check_scale, checked, options_of, problem_of, signs_of
 from .policy import Policy
 from .weights import as_counts
-from ...tree.learn import learn
-from ...tree.limits import TOLERANCE
+from ..rules.learning import learn_with_rules
+from ..rules.lessons import read_lessons
+from ...tree.limits import NET_GAIN, TOLERANCE
 
 # %% auto #0
 __all__ = ['fitted_to', 'why_one_leaf']
 
 # %% ../../../nbs/05_model/1_estimator/04_fitting.ipynb #749d05cf
-def fitted_to(given: Mapping[str, Any], X: Rows, y: Labels | None, sample_weight: ArrayLike | None) -> Fitted:
+def fitted_to(
+    given: Mapping[str, Any], X: Rows, y: Labels | None, sample_weight: ArrayLike | None, rules: Events | None
+) -> Fitted:
     "What an estimator with the parameters `given` learns from a table."
     (settings, finish), options = checked(given), options_of(given)
-    data = training_set(X, y, sample_weight, categorical=given["categorical"])
+    is_published = settings.criterion != NET_GAIN
+    lessons = read_lessons(X, y, sample_weight, rules, categorical=given["categorical"], published=is_published)
+    data = lessons.data
     costs = None if given["costs"] is None else cost_matrix(given["costs"], data.classes)
     Policy.of(options, data.classes, costs)
     finish = finish._replace(
@@ -36,7 +41,7 @@ def fitted_to(given: Mapping[str, Any], X: Rows, y: Labels | None, sample_weight
     )
     problem = problem_of(data._replace(weights=as_counts(data, given["weight_kind"])), given["class_weight"])
     check_scale(problem, int(np.count_nonzero(data.weights)), settings)
-    tree = learn(problem, settings, finish, given["n_jobs"])
+    tree = learn_with_rules(problem, lessons, settings, finish, given["n_jobs"])
     return Fitted(tree, data.schema, data.classes, data.target, data.named, costs, options)
 
 # %% ../../../nbs/05_model/1_estimator/04_fitting.ipynb #950f0a21

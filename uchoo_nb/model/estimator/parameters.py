@@ -128,7 +128,7 @@ def problem_of(data: TrainingSet, class_weight: Any = None) -> Problem:
         factors = class_factors(class_weight, data.classes.tolist(), class_weights(items, classes))
         items["weight"] *= factors[items["label"]]
         items = items[items["weight"] > 0]
-    if not 0 < (total := items["weight"].sum()) < 1e100:
+    if len(data.weights) and not 0 < (total := items["weight"].sum()) < 1e100:  # rules alone have no rows
         raise ValueError(f"the weights sum to {total:g}, and must sum to more than zero and less than 1e100")
     return Problem(data.schema, flatten(data.cells), items, classes, data.unasked)
 

@@ -11,15 +11,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...data.events import row_labels
-from .decisions import Rows, cells_of, labels_at
+from ...data.events import Events, row_labels
+from .decisions import Labels, Rows, cells_of, labels_at
 from .fitted import Model
 from ..export.conditions import node_rules
+from ..rules import checking
 from ...tree.descent import all_ends, descend
 from ...tree.shapley import shapley_values
 
 # %% auto #0
-__all__ = ['leaves', 'explain', 'contributions']
+__all__ = ['leaves', 'explain', 'contributions', 'check_rules']
 
 # %% ../../../nbs/05_model/1_estimator/06_reasons.ipynb #74028453
 def leaves(self: Model, leaf_filter: float | None = None, **decision_options: Any) -> pd.DataFrame:
@@ -130,3 +131,33 @@ def contributions(self: Model, X: Rows, label: Hashable | None = None) -> pd.Dat
         raise ValueError(f"label {label!r} is not one of the classes {names}")
     values = shapley_values(fitted.tree, cells, labels, self.n_jobs)
     return pd.DataFrame(values, row_labels(X), [attribute.name for attribute in fitted.schema], copy=False)
+
+# %% ../../../nbs/05_model/1_estimator/06_reasons.ipynb #5bf62875
+def check_rules(self: Model, rules: Events, X: Rows, y: Labels | None = None) -> pd.DataFrame:
+    """Say how far the model obeys each rule, on the rows that the rule covers.
+
+    Parameters
+    ----------
+    rules : Events
+        The rules, as `fit` takes them. The model need not have learnt from them.
+    X : Events, DataFrame or array-like
+        The rows.
+    y : array-like or DataFrame, optional
+        Their labels or class shares. Events bring their own.
+
+    Returns
+    -------
+    DataFrame
+        A row for each rule: its text, the weight of `X` that is `covered`, the share of that on which it is `obeyed`
+        and, where the classes are known, the share for which it is `correct`.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from uchoo_nb import Events, UChooClassifier, load_dataset
+    >>> weather = load_dataset("weather")
+    >>> rule = Events.from_frame(pd.DataFrame({"outlook": ["sunny"], "play": ["no"]}), "play")
+    >>> UChooClassifier.c45().fit(weather).check_rules(rule, weather)[["covered", "obeyed"]].to_numpy().tolist()
+    [[5.0, 0.6]]
+    """
+    return checking.check_rules(self._fitted, rules, X, y)

@@ -24,7 +24,7 @@ __all__ = ['WeightKind', 'observed', 'as_counts', 'is_grouped', 'weight_kind_of'
 def observed(data: TrainingSet) -> NDArray[np.bool_]:
     "Which events are rows that were observed, and have weight."
     spread = data.cells.spread
-    stated = 2 * np.count_nonzero(spread >= 0, axis=1) > spread.shape[1] if spread.size else False
+    stated = np.count_nonzero(spread >= 0, axis=1) >= min(2, spread.shape[1]) if spread.size else False
     return np.asarray((data.weights > 0) > stated)
 
 
@@ -60,7 +60,7 @@ def weight_kind_of(data: TrainingSet, kind: WeightKind = "auto") -> Literal["cou
     "`kind`, or for `'auto'` the kind that the weights plainly have."
     if kind != "auto":
         return kind
-    if data.weights.min() == data.weights.max() == 1:
+    if (data.weights == 1).all():
         return "counts"
     weights = data.weights[rows := observed(data)]
     whole, size, total = weights == np.round(weights), len(weights), weights.sum()
