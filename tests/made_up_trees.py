@@ -18,7 +18,7 @@ SCHEMA = (
     Attribute("member", (False, True)),
     Attribute("$zip$ code", (-1, 7, 10, 2**40)),
 )
-GRADED = (*SCHEMA, Attribute("grade", ("low", "fair", "(new)", "good or missing", "top"), is_ordered=True))
+GRADED = (*SCHEMA, Attribute("grade", ("low", "fair", "(new)", "good (or missing)", "top"), is_ordered=True))
 CLASSES = ("<b>yes</b>", "it's", "합격")
 
 

@@ -1,57 +1,67 @@
 """Printed rules, read back by a parser of their own, send every row where the tree does."""
 
-import json
-import re
-
 import numpy as np
 import pandas as pd
 import pytest
-from made_up_trees import made_up_model, made_up_rows, made_up_tree
+from literal_rules import leaves_of_text, meets_rule
+from made_up_trees import GRADED, made_up_model, made_up_rows, made_up_tree
 
 from uchoo_nb import UChooClassifier, load_dataset
-from uchoo_nb.model.export.text import node_rules, to_text
-
-QUOTED = r'"(?:[^"\\]|\\.)*"'
-
-
-def meets(X, condition):
-    """Which rows meet one printed condition."""
-    for name, column in X.items():
-        value, name = pd.Timestamp if column.dtype.kind == "M" else float, re.escape(name)
-        if found := re.fullmatch(rf"(?:(.+) < )?{name} <= (.+)", condition):
-            return (column <= value(found[2])) & (column > value(found[1]) if found[1] else True)
-        if found := re.fullmatch(rf"{name} > (.+)", condition):
-            return column > value(found[1])
-        if found := re.fullmatch(rf"{name} (?:= (.+)|in {{(.+)}})", condition):
-            listed = re.findall(rf"({QUOTED}|.+?)(?:, |$)", found[1] or found[2])
-            return column.astype(str).isin([json.loads(text) if text[0] == '"' else text for text in listed])
-        if re.fullmatch(rf"{name} in {{}}", condition):
-            return column.isin([])
-    raise AssertionError(f"cannot read {condition!r}")
-
-
-def meets_rule(X, rule):
-    conditions = re.findall(rf"((?:(?<=[ {{]){QUOTED}|.)+?)(?: and |$)", rule)
-    return np.all([meets(X, condition) for condition in conditions], axis=0)
+from uchoo_nb.model.export.conditions import loose_ends, node_rules
+from uchoo_nb.model.export.listing import to_markdown, to_text
 
 
 def assert_rules_route_like_the_tree(model, X):
-    reached, rules = model.decide(X)["leaf"].to_numpy(), model.leaves()["rule"]
+    reached, rules, schema = model.decide(X)["leaf"].to_numpy(), model.leaves()["rule"], model.fitted_.schema
     for leaf, rule in rules.items():
-        assert np.array_equal(meets_rule(X, rule), reached == leaf), rule
-    path, masks = [], []
-    for line in model.to_text().splitlines():
-        depth = line.count("|   ")
-        condition, is_leaf = re.subn(r": [^:]+ \([\d.]+%, weight [^)]+\)$", "", line[4 * depth :])
-        path[depth:] = [meets(X, condition)]
-        masks += [np.all(path, axis=0).tobytes()] * is_leaf
+        assert np.array_equal(meets_rule(X, rule, schema), reached == leaf), rule
+    masks = [mask.tobytes() for mask, _ in leaves_of_text(model.to_text(), X, schema)]
     assert sorted(masks) == sorted((reached == leaf).tobytes() for leaf in rules.index)
 
 
 @pytest.mark.parametrize("seed", range(4))
 def test_made_up_trees_with_rows_on_their_cuts(seed):
-    model = made_up_model(40, seed=seed, soft=False)
-    assert_rules_route_like_the_tree(model, made_up_rows(model.fitted_, 1500, seed=seed, missing=0))
+    model = made_up_model(40, seed=seed, soft=False, schema=GRADED)
+    assert_rules_route_like_the_tree(model, made_up_rows(model.fitted_, 1000, seed=seed, missing=0))
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_made_up_crisp_trees_with_gaps_and_new_outcomes(seed):
+    model = made_up_model(40, seed=seed, crisp=True, schema=GRADED)
+    assert_rules_route_like_the_tree(model, made_up_rows(model.fitted_, 1000, seed=seed, missing=0.2))
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_the_printed_rules_of_a_fitted_crisp_tree_are_the_whole_model(seed):
+    source = made_up_model(20, seed=seed, crisp=True, schema=GRADED)
+    X = made_up_rows(source.fitted_, 600, seed=seed, missing=0.15 * (seed % 2))
+    X["grade"] = pd.Categorical(X["grade"].mask(X["grade"] == "unseen"), GRADED[-1].outcomes, ordered=True)
+    X = X[X["날씨"].ne("unseen").fillna(True) & X["$zip$ code"].ne(99).fillna(True)]
+    costs = {"합격": 3} if seed % 3 == 0 else None
+    model = UChooClassifier.crisp(4 + 3 * seed, costs=costs, categorical=["$zip$ code"]).fit(X, source.predict(X))
+    assert model.n_leaves_ > 2 and not loose_ends(model.fitted_)
+    new = made_up_rows(source.fitted_, 600, seed=100 + seed, missing=0.25)
+    masks, answers = zip(*leaves_of_text(model.to_text(), new, model.fitted_.schema), strict=True)
+    assert (np.sum(masks, axis=0) == 1).all()
+    assert np.array(answers)[np.argmax(masks, axis=0)].tolist() == model.predict(new).tolist()
+
+
+def test_a_long_list_is_given_by_what_it_lacks():
+    X = pd.DataFrame({"town": list("abcdefgh") * 20})
+    y = np.where(X["town"] == "c", "A", "B")
+    assert set(UChooClassifier.crisp().fit(X, y).leaves()["rule"]) == {"town = c", "town != c (or missing)"}
+    assert max(map(len, UChooClassifier().fit(X, y).leaves()["rule"])) <= len("town not in {c, (new)}")
+
+
+def test_markdown_keeps_names_as_text():
+    from xml.etree import ElementTree
+
+    import mistune
+
+    names = ["a|b", "<img src=x>", "[x](y)", "*x*", "_x_", "`x`", "&lt;", "a\\"]
+    model = UChooClassifier.paper().fit(pd.DataFrame({"x": range(8)}), names)
+    page = ElementTree.fromstring(f"<p>{mistune.html(to_markdown(model.fitted_))}</p>")
+    assert sorted(row[1].text for row in page.find("table/tbody")) == sorted(names)
 
 
 @pytest.mark.parametrize("model", [UChooClassifier(softness=0), UChooClassifier.paper(), UChooClassifier.c45()])

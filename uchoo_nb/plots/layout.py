@@ -15,7 +15,7 @@ import numpy as np
 
 from ..data.masses import UNSEEN, Attribute
 from ..model.estimator.fitted import Fitted
-from ..model.export.conditions import Condition, bounds, branch_conditions, shorter_list
+from ..model.export.conditions import Condition, besides, bounds, branch_conditions, shorter_list
 from ..model.export.text import answers, name_text, softness_text, weight_text
 from .style import GREY, PALETTE, class_colours
 
@@ -122,17 +122,17 @@ _SIGNS = {"<=": "≤", ">=": "≥"}
 
 def branch_label(attribute: Attribute, condition: Condition) -> list[str]:
     "The one or two lines that label a branch."
-    outcomes, ends = condition.outcomes or frozenset(), bounds(attribute, condition)
+    ends, negated = bounds(attribute, condition), False
     if condition.is_empty:
         return ["missing" if condition.gap else "nothing"]
     if ends is None:
-        negated, listed = shorter_list(attribute, outcomes)
-        lines = _two_lines(listed)
-        lines[0] = ("not " if len(listed) == 1 else "all but ") * negated + lines[0]
+        negated, listed = shorter_list(attribute, condition.outcomes or frozenset())
+        first, *rest = _two_lines(listed) or ["none known"]
+        first = ("not " if len(listed) == 1 else "all but ") * negated + first
     else:
-        sides = [f"{_SIGNS.get(sign, sign)} {shorten(end)}" for sign, end in ends]
-        lines = [", ".join(sides) + " or new" * (UNSEEN in outcomes) if sides else "known"]
-    return [lines[0], " ".join([*lines[1:], "or missing"])] if condition.gap else lines
+        first, rest = ", ".join(f"{_SIGNS.get(sign, sign)} {shorten(end)}" for sign, end in ends) or "known", []
+    second = " ".join([*rest, besides(attribute, condition, negated or ends == [])]).strip()
+    return [first, second] if second else [first]
 
 # %% ../../nbs/07_plots/01_layout.ipynb #73505e80
 def _opened(fitted: Fitted, max_depth: int | None, max_leaves: int | None) -> set[int]:

@@ -17,8 +17,8 @@ from ...tree.nodes import ALL_KNOWN
 Item = TypeVar("Item")
 
 # %% auto #0
-__all__ = ['Item', 'Condition', 'branch_conditions', 'shorter_list', 'comparisons', 'bounds', 'condition_text', 'along_paths',
-           'rule_text', 'node_rules', 'loose_ends']
+__all__ = ['Item', 'Condition', 'branch_conditions', 'shorter_list', 'comparisons', 'bounds', 'besides', 'condition_text',
+           'along_paths', 'rule_text', 'node_rules', 'loose_ends']
 
 # %% ../../../nbs/05_model/2_export/01_conditions.ipynb #0fa9c2a5
 class Condition(NamedTuple):
@@ -57,11 +57,9 @@ def branch_conditions(fitted: Fitted, node: int) -> list[Condition]:
 # %% ../../../nbs/05_model/2_export/01_conditions.ipynb #4e9fa9ec
 def shorter_list(attribute: Attribute, outcomes: frozenset[int]) -> tuple[bool, list[str]]:
     "Whether it is shorter to list the outcomes that are *not* among `outcomes`, and the shorter list."
-    every = range(UNSEEN, len(attribute.positions))
-    if len(every) == 3 and all(isinstance(outcome, bool) for outcome in attribute.positions):
-        return False, outcome_texts(attribute, outcomes - {UNSEEN})
-    negated = 2 * len(outcomes) > len(every)
-    return negated, outcome_texts(attribute, set(every) - outcomes if negated else outcomes)
+    every, known = range(UNSEEN, len(attribute.positions)), outcomes - {UNSEEN}
+    negated = len(every) - len(outcomes) < len(known)
+    return negated, outcome_texts(attribute, set(every) - outcomes if negated else known)
 
 # %% ../../../nbs/05_model/2_export/01_conditions.ipynb #9dc640c2
 def comparisons(condition: Condition) -> list[tuple[str, float]]:
@@ -73,34 +71,39 @@ def comparisons(condition: Condition) -> list[tuple[str, float]]:
 def bounds(attribute: Attribute, condition: Condition) -> list[tuple[str, str]] | None:
     "The sign and the words for each end of an interval. A set that is no interval gives None."
     if condition.outcomes is None:
-        return [(sign, value_text(bound, attribute)) for sign, bound in comparisons(condition)]
+        ends = [(sign, value_text(bound, attribute)) for sign, bound in comparisons(condition)]
+        return [("=", ends[1][1])] if len(ends) == 2 and ends[0][1] == ends[1][1] else ends
     known, last = sorted(condition.outcomes - {UNSEEN}), len(attribute.positions) - 1
     if len(condition.outcomes) == last + 2:
         return []
     if attribute.kind != "ordered" or not 1 < len(known) <= last or known[-1] - known[0] >= len(known):
         return None
-    ends = [(">", known[0] - 1), ("<=", known[-1])]
-    return [(sign, outcome_texts(attribute, [end])[0]) for sign, end in ends if 0 <= end < last]
+    edges = [(">", known[0] - 1), ("<=", known[-1])]
+    return [(sign, outcome_texts(attribute, [end])[0]) for sign, end in edges if 0 <= end < last]
 
-# %% ../../../nbs/05_model/2_export/01_conditions.ipynb #b478eec4
-def _known_text(attribute: Attribute, condition: Condition) -> str:
-    name, outcomes = name_text(attribute.name), condition.outcomes or frozenset()
-    if (ends := bounds(attribute, condition)) is None:
-        negated, listed = shorter_list(attribute, outcomes)
-        if len(listed) == 1:
-            return f"{name} {'!=' if negated else '='} {listed[0]}"
-        return f"{name} {'not in' if negated else 'in'} {{{', '.join(listed)}}}"
-    if not ends:
-        return f"{name} is known"
-    start = f"{ends[0][1]} {ends[0][0].replace('>', '<')} " if len(ends) == 2 else ""
-    return f"{start}{name} {' '.join(ends[-1])}" + " or new" * (UNSEEN in outcomes)
+# %% ../../../nbs/05_model/2_export/01_conditions.ipynb #0a8c1374
+def besides(attribute: Attribute, condition: Condition, is_negated: bool) -> str:
+    "What takes a branch besides the values that its words name, in brackets, or nothing."
+    is_boolean = len(attribute.positions) == 2 and all(isinstance(outcome, bool) for outcome in attribute.positions)
+    takes_new = UNSEEN in (condition.outcomes or ()) and not (is_negated or is_boolean)
+    others = ["or new"] * takes_new + ["or missing"] * bool(condition.gap)
+    return f"({' '.join(others)})" if others else ""
 
 
 def condition_text(attribute: Attribute, condition: Condition) -> str:
     "A condition on `attribute`, in words."
-    if condition.is_empty and condition.gap:
-        return f"{name_text(attribute.name)} is missing"
-    return _known_text(attribute, condition) + " or missing" * bool(condition.gap)
+    name, ends, negated = name_text(attribute.name), bounds(attribute, condition), False
+    if condition.is_empty:
+        return f"{name} is missing" if condition.gap else f"{name} in {{}}"
+    if ends is None:
+        negated, listed = shorter_list(attribute, condition.outcomes or frozenset())
+        among = f"{'not ' * negated}in {{{', '.join(listed)}}}"
+        text = f"{name} {'!' * negated}= {listed[0]}" if len(listed) == 1 else f"{name} {among}"
+    elif len(ends) == 2:
+        text = f"{ends[0][1]} {ends[0][0].replace('>', '<')} {name} {' '.join(ends[1])}"
+    else:
+        text = f"{name} {' '.join(ends[0])}" if ends else f"{name} is known"
+    return f"{text} {besides(attribute, condition, negated or ends == [])}".rstrip()
 
 # %% ../../../nbs/05_model/2_export/01_conditions.ipynb #20dae95e
 def along_paths(fitted: Fitted, nodes: Iterable[int], make: Callable[[int, Condition], Item]) -> Iterator[list[Item]]:
@@ -118,12 +121,10 @@ def along_paths(fitted: Fitted, nodes: Iterable[int], make: Callable[[int, Condi
                 known[child] = {**path, column: (merged, make(column, merged))}
         yield [item for _, item in known[node].values()]
 
-# %% ../../../nbs/05_model/2_export/01_conditions.ipynb #d212f05f
+# %% ../../../nbs/05_model/2_export/01_conditions.ipynb #bc0bd32f
 def rule_text(conditions: list[str]) -> str:
     "The texts of some conditions, joined into a rule."
-    if len(conditions) < 2:
-        return "".join(conditions) or "always"
-    return " and ".join(f"({text})" if text.endswith((" or missing", " or new")) else text for text in conditions)
+    return " and ".join(conditions) or "always"
 
 
 def node_rules(fitted: Fitted, nodes: Iterable[int]) -> list[str]:

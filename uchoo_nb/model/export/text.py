@@ -42,7 +42,7 @@ def value_text(value: float, attribute: Attribute) -> str:
 # %% ../../../nbs/05_model/2_export/00_text.ipynb #bd620e9b
 def bound_of(cut: float) -> tuple[float, bool]:
     "The number to print for `cut`, and whether a value equal to that number lies above the cut."
-    above = math.nextafter(cut, math.inf)
+    above = math.nextafter(cut, math.inf) + 0.0
     return (above, True) if math.isfinite(above) and len(repr(above)) + 3 < len(repr(cut)) else (cut, False)
 
 # %% ../../../nbs/05_model/2_export/00_text.ipynb #55decd18
@@ -58,7 +58,7 @@ def name_text(name: Any) -> str:
 def outcome_text(outcome: Any) -> str:
     "An outcome, in quotes where it could be confused with the rule around it."
     text = str(outcome)
-    unclear = not text or text != text.strip() or re.search(r'^["(]|[)]$|, |}| (and|or|<|<=)( |$)', text)
+    unclear = not text or text != text.strip() or re.search(r'^"|^[(]new[)]$|[(]or |, |}| (and|<|<=)( |$)', text)
     return name_text(json.dumps(text, ensure_ascii=False) if unclear else text)
 
 # %% ../../../nbs/05_model/2_export/00_text.ipynb #64005350
