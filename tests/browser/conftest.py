@@ -18,8 +18,11 @@ def browser():
 
 
 @pytest.fixture
-def page(browser):
-    page, faults = browser.new_page(viewport={"width": 1300, "height": 900}), []
+def page(browser, request):
+    """Parametrize it indirectly with the options of a browser context, such as `has_touch`."""
+    options = {"viewport": {"width": 1300, "height": 900}} | getattr(request, "param", {})
+    page, faults = browser.new_page(**options), []
+    page.faults = faults  # from which a test may take those that it provokes
 
     def refuse(route):
         faults.append(f"requested {route.request.url}")
@@ -31,3 +34,17 @@ def page(browser):
     yield page
     page.close()
     assert not faults
+
+
+@pytest.fixture
+def show(page, tmp_path):
+    """Opens a document, or a page of widgets, and returns the widgets on it."""
+
+    def show(*parts):
+        html = "".join(part if isinstance(part, str) else part.to_html() for part in parts)
+        head = '<!doctype html><meta charset="utf-8"><meta name="viewport" content="width=device-width">'
+        (path := tmp_path / "page.html").write_text(head + html, "utf-8")
+        page.goto(path.as_uri())
+        return page.locator(".uchoo").all()
+
+    return show

@@ -65,9 +65,9 @@ def check_threshold(widget, is_positive, scores, beta=1):
 def check_filter(widget, model, decide, labels):
     """Returns the decision options on the screen. `decide` takes them, and gives the held-out decisions."""
     options = {name: number(shown(widget, name)) for name in ("leaf_filter", "min_confidence")}
-    result, leaves = confusion(labels, decide(**options)["prediction"]), model.leaves(options["leaf_filter"])
+    result, leaves = confusion(labels, decide(**options)["prediction"]), model.leaves(**options)
     assert [number(shown(widget, name)) for name in ("coverage", "error")] == reads_as([result.coverage, result.error])
-    kept = leaves.index[leaves["kept"] & (leaves["confidence"] >= options["min_confidence"] - 1e-9)]
+    kept = leaves.index[leaves["kept"]]
     bright = widget.locator(".u-leaf:not(.u-dropped)").evaluate_all("all => all.map(leaf => +leaf.dataset.node)")
     assert sorted(bright) == kept.tolist() and number(shown(widget, "leaves")) == len(kept)
     return options
@@ -83,9 +83,29 @@ def check_paradox(widget):
 def check_leaf(widget, model, leaf):
     widget.locator(f'[data-node="{leaf}"] .u-title').click()
     conditions = widget.locator('[data-value="rule"] li').all_text_contents()
-    assert " and ".join(conditions) == model.leaves().loc[leaf, "rule"]
+    row = model.leaves().loc[leaf]
+    assert " and ".join(conditions) == row["rule"] and shown(widget, "leaf-answer") == str(row["prediction"])
+    assert ("u-withheld" in widget.locator(f'[data-node="{leaf}"]').get_attribute("class")) != row["kept"]
     counts = model.fitted_.tree.counts[leaf]
     assert not counts.any() or number(shown(widget, "share")) == reads_as(counts.max() / counts.sum())
+
+
+def enter(widget, label, text, key="Enter"):
+    field = widget.get_by_role("textbox", name=label, exact=True)
+    field.fill(text)
+    field.press(key)
+
+
+def legible(pane):
+    """The boxes of a tree that lie wholly inside `pane`, in letters of at least 9 pixels."""
+    return pane.evaluate(
+        """pane => [...pane.querySelectorAll(".u-box")].filter((box) => {
+          const title = box.querySelector(".u-title");
+          const [inner, outer] = [title, pane].map((part) => part.getBoundingClientRect());
+          const across = inner.left >= outer.left && inner.right <= outer.right && inner.width > 0;
+          return across && inner.top >= outer.top && inner.bottom <= outer.bottom && 12 * title.getCTM().a > 8.9;
+        }).map((box) => +box.dataset.node)"""
+    )
 
 
 def lit_leaves(widget):

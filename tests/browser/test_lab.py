@@ -11,7 +11,7 @@ from importlib.util import find_spec
 import pandas as pd
 import pytest
 import screen
-from screen import eventually, number, shown, slide
+from screen import enter, eventually, number, shown, slide
 
 SETUP = """
 import numpy as np
@@ -25,70 +25,161 @@ games = load_dataset("tic-tac-toe")
 model, test = UChooClassifier.paper().fit(games[::2]), games[1::2]
 weather = UChooClassifier.c45().fit(load_dataset("weather"))
 """
-WIDGETS = """
-from ipywidgets import HBox
-from IPython.display import display
-
-first, second = ThresholdExplorer(ill, scores), ThresholdExplorer(ill, scores)
-paradox, filtering, tree = AccuracyParadox(), FilterExplorer(model, test), TreeExplorer(weather)
-editor = EventEditor(load_dataset("expert-weather"), UChooClassifier.paper())
-display(HBox([first, second]), paradox, filtering, tree, editor)
-"""
+CELLS = [
+    SETUP + "first, second = ThresholdExplorer(ill, scores), ThresholdExplorer(ill, scores)\nfirst",
+    "(paradox := AccuracyParadox())",
+    "(filtering := FilterExplorer(model, test))",
+    "(tree := TreeExplorer(weather))",
+    '(editor := EventEditor(load_dataset("expert-weather"), UChooClassifier.paper()))',
+]
 
 
-@pytest.fixture
-def lab(page, tmp_path):
-    """Opens and runs a notebook. Yields a function that runs statements in its kernel and evaluates an expression."""
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    """A JupyterLab with its default settings. Yields its folder, its address and its token."""
     screen.need(find_spec("jupyterlab"), "JupyterLab, from the dev extra")
-    import nbformat
-    from jupyter_client import BlockingKernelClient
-
-    kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
-    cells = [nbformat.v4.new_code_cell(SETUP + WIDGETS)]
-    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=kernel), tmp_path / "widgets.ipynb")
-    places = {f"JUPYTER_{name}_DIR": str(tmp_path / name.lower()) for name in ("CONFIG", "DATA", "RUNTIME")}
+    folder = tmp_path_factory.mktemp("lab")
+    places = {f"JUPYTER_{name}_DIR": str(folder / name.lower()) for name in ("CONFIG", "DATA", "RUNTIME")}
     options = ["--no-browser", "--allow-root", "--ip=127.0.0.1", "--port=0", "--expose-app-in-browser"]
     offline = ["--LabApp.news_url=None", "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
     command = [sys.executable, "-m", "jupyterlab", *options, *offline, "--LabApp.extension_manager=readonly"]
     environment = os.environ | places | {"JUPYTER_TOKEN": (token := secrets.token_hex())}
-    server, client = subprocess.Popen(command, cwd=tmp_path, env=environment), BlockingKernelClient()
+    with subprocess.Popen(command, cwd=folder, env=environment) as process:
+        try:
+            eventually(lambda: any((folder / "runtime").glob("jpserver-*-open.html")), 120)
+            yield folder, json.loads(next((folder / "runtime").glob("jpserver-*.json")).read_text())["url"], token
+        finally:
+            process.terminate()
 
-    def ask(expression="None", after=""):
-        reply = client.execute(after, user_expressions={"it": expression}, reply=True, timeout=60)["content"]
+
+class Lab:
+    """An open notebook."""
+
+    def __init__(self, page, server, name, cells):
+        import nbformat
+        from jupyter_client import BlockingKernelClient
+
+        self.page, (folder, self.url, token) = page, server
+        self.path, kernel = folder / f"{name}.ipynb", {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
+        nbformat.write(
+            nbformat.v4.new_notebook(cells=[*map(nbformat.v4.new_code_cell, cells)], metadata=kernel), self.path
+        )
+        page.set_viewport_size({"width": 1500, "height": 4200})
+        page.goto(f"{self.url}lab/workspaces/{name}/tree/{name}.ipynb?token={token}")
+        page.get_by_text("| Idle").wait_for(timeout=120_000)
+        self.command("notebook:run-all-cells")
+        page.locator(".uchoo-host:not(.uchoo-copy) .u-sheet").wait_for(timeout=240_000)
+        self.client = BlockingKernelClient()
+        self.client.load_connection_file(folder / "runtime" / f"kernel-{self.kernel('id')}.json")
+        self.client.start_channels()
+
+    def command(self, name):
+        self.page.evaluate("name => void jupyterapp.commands.execute(name)", name)
+
+    def kernel(self, expression):
+        return self.page.evaluate(f"jupyterapp.shell.currentWidget.sessionContext.session.kernel.{expression}")
+
+    def ask(self, expression="None", after=""):
+        """Runs statements in the kernel, and evaluates an expression."""
+        reply = self.client.execute(after, user_expressions={"it": expression}, reply=True, timeout=60)["content"]
         assert reply["status"] == "ok", reply
         return literal_eval(reply["user_expressions"]["it"]["data"]["text/plain"])
 
-    try:
-        eventually(lambda: any((tmp_path / "runtime").glob("jpserver-*-open.html")), 90)
-        url = json.loads(next((tmp_path / "runtime").glob("jpserver-*.json")).read_text())["url"]
-        page.set_viewport_size({"width": 1500, "height": 3600})
-        page.goto(f"{url}lab/tree/widgets.ipynb?token={token}")
-        page.get_by_text("| Idle").wait_for(timeout=90_000)
-        page.evaluate("void jupyterapp.commands.execute('notebook:run-all-cells')")
-        page.locator(".uchoo .u-sheet").wait_for(timeout=180_000)
-        client.load_connection_file(next((tmp_path / "runtime").glob("kernel-*.json")))
-        client.start_channels()
-        yield ask
-    finally:
-        page.goto("about:blank")
-        client.stop_channels()
-        server.terminate()
-        server.wait()
+    def widgets(self, count):
+        visible = self.page.locator(".uchoo").filter(visible=True)
+        eventually(lambda: visible.count() == count)
+        return visible.all()
+
+    def settle(self):
+        eventually(lambda: not self.page.locator(".u-pending").count())
+
+    def reload(self):
+        self.page.reload()
+        self.page.get_by_text("| Idle").wait_for(timeout=120_000)
 
 
-def test_state_goes_both_ways(page, lab):
+@pytest.fixture
+def open_lab(page, server):
+    labs = []
+    yield lambda name, cells: labs.append(Lab(page, server, name, cells)) or labs[-1]
+    page.goto("about:blank")
+    for lab in labs:
+        lab.client.stop_channels()
+
+
+def test_state_goes_both_ways(page, open_lab):
     exec(SETUP, here := {})
-    first, second, paradox, filtering, tree, editor = page.locator(".uchoo").all()
-    work_thresholds(lab, first, second, here["ill"], here["scores"])
-    work_paradox(lab, paradox)
-    work_filter(lab, filtering, here["model"], here["test"])
-    work_tree(lab, tree, here["weather"])
-    work_editor(lab, editor)
+    lab = open_lab("both-ways", [*CELLS[:4], "from ipywidgets import HBox\nHBox([second])", CELLS[4]])
+    first, paradox, filtering, tree, second, editor = lab.widgets(6)
+    work_thresholds(lab.ask, first, second, here["ill"], here["scores"])
+    work_paradox(lab.ask, paradox)
+    work_filter(lab.ask, filtering, here["model"], here["test"])
+    work_tree(lab.ask, tree, here["weather"])
+    work_editor(lab.ask, editor)
+    work_keys(lab, first, tree, editor)
+    work_while_busy(lab, editor)
+
+
+def test_saving_exporting_restarting_and_reloading(page, open_lab):
+    lab = open_lab("kept", CELLS)
+    threshold, paradox, filtering, tree, editor = lab.widgets(5)
+    for widget in (threshold, paradox, filtering):
+        slide(widget, 0.3)
+    enter(tree, "humidity", "91.25")
+    editor.get_by_role("button", name="Add an event").click()
+    enter(editor, "weight of event 3", "77")
+    captions = [shown(threshold, "threshold"), shown(paradox, "prevalence"), shown(filtering, "leaf_filter")]
+    lab.settle()
+    with page.expect_response(lambda reply: reply.request.method == "PUT" and "contents/kept.ipynb" in reply.url):
+        page.keyboard.press("Control+s")
+
+    export = f"{lab.url}nbconvert/html/kept.ipynb?sanitize_html=true"  # what the menu asks for, by default
+    exported = page.evaluate("address => fetch(address).then(reply => reply.text())", export)
+    read = """html => [...new DOMParser().parseFromString(html, "text/html").querySelectorAll(".jp-OutputArea")]
+      .map(area => [...area.querySelectorAll("td")].map(cell => cell.textContent).join(" ") + "|" + area.textContent)"""
+    for output, words in zip(page.evaluate(read, exported), [*captions, "91.25", " 77 "], strict=True):
+        assert words in output.split("|")[0] and len(output) < 2000 and "<td" not in output and "const " not in output
+
+    def check_kept_and_disabled():
+        eventually(lambda: all("Run this cell again" in widget.inner_text() for widget in lab.widgets(5)))
+        assert captions == [
+            shown(threshold, "threshold"),
+            shown(paradox, "prevalence"),
+            shown(filtering, "leaf_filter"),
+        ]
+        fields = tree.get_by_role("textbox", name="humidity"), editor.get_by_role("textbox", name="weight of event 3")
+        assert [(field.input_value(), field.is_disabled()) for field in fields] == [("91.25", True), ("77", True)]
+
+    lab.reload()  # the kernel still has the widgets, but JupyterLab no longer rewrites their outputs
+    eventually(lambda: editor.get_by_role("button", name="Add an event").is_enabled())
+    assert "older state" not in threshold.inner_text()
+    threshold.get_by_role("slider").press("ArrowRight")
+    eventually(lambda: "older state" in threshold.inner_text())
+    threshold.get_by_role("slider").press("ArrowLeft")
+    lab.settle()
+
+    lab.kernel("restart()")
+    check_kept_and_disabled()
+    lab.reload()
+    eventually(lambda: page.get_by_text("model not found").count() == 5)
+    check_kept_and_disabled()
+    assert not page.get_by_text("model not found").filter(visible=True).count()
+    page.faults[:] = [fault for fault in page.faults if "widget model not found" not in fault]
+
+
+def test_a_kernel_that_was_shut_down_is_noticed_at_the_next_edit(open_lab):
+    lab = open_lab("shut", [SETUP + CELLS[4]])
+    (editor,) = lab.widgets(1)
+    lab.command("notebook:shutdown-kernel")
+    lab.page.get_by_text("No Kernel").first.wait_for()
+    enter(editor, "weight of event 0", "3")
+    eventually(lambda: "Run this cell again" in editor.inner_text())
+    assert editor.get_by_role("textbox", name="weight of event 0").is_disabled()
+    eventually(lambda: editor.locator(".u-result").evaluate("result => getComputedStyle(result).opacity < 0.5"))
 
 
 def work_thresholds(ask, first, second, ill, scores):
     slide(first, 0.25)
-    first.get_by_role("slider").press("ArrowDown")  # which JupyterLab must not take for "the next cell"
     threshold = screen.check_threshold(first, ill, scores)
     eventually(lambda: ask("first.threshold") == threshold < 0.3)
     assert ask("float(first.confusion.fp)") == number(shown(first, "fp"))
@@ -134,29 +225,69 @@ def work_tree(ask, widget, model):
     ends = model.explain(pd.DataFrame([{"outlook": None, "temperature": None, "humidity": 90, "windy": True}]))
     eventually(lambda: screen.lit_leaves(widget) == screen.reads_as(ends.set_index("leaf")["mass"].to_dict()))
     assert ask("tree.event") == {"windy": True, "humidity": 90}
+    enter(widget, "humidity", "78 +- 5")
+    eventually(lambda: len(screen.lit_leaves(widget)) == 4)
+    assert ask("str(tree.event['humidity'])") == "{78 +- 5}"
     ask(after="tree.event = {'outlook': 'overcast'}")
     eventually(lambda: screen.lit_leaves(widget) == {1: 1} and humidity.input_value() == "")
 
 
 def work_editor(ask, widget):
-    def enter(label, text):
-        widget.get_by_role("textbox", name=label).fill(text)
-        widget.page.keyboard.press("Tab")
-
     screen.drag(widget.get_by_label("Drag the weight of event 0"), 0.5, 0.25)
     weight = number(widget.get_by_role("textbox", name="weight of event 0").input_value())
     eventually(lambda: ask("editor.events.weights.tolist()") == [weight, 1, 1] and weight < 30)
 
-    enter("temp of event 1", "warm")
-    enter("play of event 0", "{yes: 1, no: 9}")
+    enter(widget, "weight of event 1", "100")
+    widget.get_by_label("Drag the weight of event 1").press("ArrowRight")
+    eventually(lambda: 100 < ask("float(editor.events.weights[1])") < 105)
+
+    enter(widget, "temp of event 1", "warm", "Tab")
+    enter(widget, "play of event 0", "Yes: 1, no: 9", "Tab")
     widget.get_by_role("button", name="Add an event").click()
-    eventually(lambda: "'temp', row 1" in widget.get_by_role("alert", include_hidden=True).text_content())
+    eventually(lambda: "Row 1, temp" in widget.get_by_role("alert", include_hidden=True).text_content())
     assert widget.locator('[aria-invalid="true"]').input_value() == "warm" and ask("len(editor.events)") == 3
-    enter("temp of event 1", "55")
-    widget.get_by_label("Remove event 2").click()
+    enter(widget, "temp of event 1", "55", "Tab")
+    widget.get_by_label("Remove event 2").dblclick(delay=50)
     eventually(lambda: ask("editor.events.labels.tolist()") == ["no", "no", "yes"])
+    widget.page.keyboard.press("Control+z")
+    eventually(lambda: ask("len(editor.events)") == 4)
+    enter(widget, "play of event 3", "maybe")
+    widget.get_by_role("button", name="Yes, add it").click()
+    eventually(lambda: ask("editor.events.classes.tolist()") == ["maybe", "no", "yes"])
 
     ask(after="from uchoo_nb import gain_table; editor.events = load_dataset('weather')")
     eventually(lambda: shown(widget, "gain_ratio") == ask("f'{gain_table(editor.events).gain_ratio.iloc[0]:.3f}'"))
     assert widget.locator(".u-leaf").count() == ask("editor.model.n_leaves_")
     assert widget.get_by_label("humidity of event 0").input_value() == "85"
+
+
+def work_keys(lab, threshold, tree, editor):
+    def active_cell():
+        return lab.page.evaluate("jupyterapp.shell.currentWidget.content.activeCellIndex")
+
+    def press(target, *keys):
+        target.click()
+        cell = active_cell()
+        for key in keys:
+            lab.page.keyboard.press(key)
+        assert active_cell() == cell and lab.page.locator(".jp-CodeCell").count() == 6
+
+    press(threshold.get_by_role("slider"), "Home", "ArrowUp", "ArrowUp", "ArrowDown", "a")
+    assert shown(threshold, "threshold") == str(lab.ask("first._tables['threshold'][1]"))
+    press(tree.locator('[data-node="0"] .u-title'), "ArrowDown", "ArrowDown", "ArrowUp")
+    assert shown(tree, "node").startswith("Leaf 1 ")
+    press(editor.get_by_label("Remove event 11"), "ArrowUp", "d", "d")
+    press(editor.get_by_role("textbox", name="humidity of event 0"), "ArrowDown", "Control+a", "7", "ArrowUp")
+    eventually(lambda: lab.ask("float(editor.events.to_frame().humidity.iloc[1])") == 7)
+
+
+def work_while_busy(lab, editor):
+    gate = lab.path.with_suffix(".open")
+    wait = f"def wait(_):\n    while not os.path.exists({str(gate)!r}): time.sleep(0.05)"
+    lab.ask(after=f"import os, time\n{wait}\neditor.observe(wait, 'events')")
+    for row in range(3):
+        enter(editor, f"weight of event {row}", str(5 + row))
+    eventually(lambda: "Waiting for the kernel" in editor.inner_text())
+    gate.touch()
+    lab.settle()
+    assert lab.ask("editor.events.weights[:3].tolist()") == [5, 6, 7] and "Waiting" not in editor.inner_text()

@@ -1,4 +1,4 @@
-"""The widgets and the report as files, with no kernel."""
+"""The widgets as files, with no kernel."""
 
 import numpy as np
 import pandas as pd
@@ -6,11 +6,9 @@ import pytest
 import screen
 from screen import check_filter, check_leaf, check_threshold, shown, slide
 
-from uchoo_nb import Events, UChooClassifier, cross_decide, load_dataset
+from uchoo_nb import Events, UChooClassifier, load_dataset
 from uchoo_nb.metrics import best_threshold
 from uchoo_nb.plots.layout import layout
-from uchoo_nb.report.page import render_page
-from uchoo_nb.report.study import run_study
 from uchoo_nb.widgets import AccuracyParadox, EventEditor, FilterExplorer, ThresholdExplorer, TreeExplorer
 
 RNG = np.random.default_rng(0)
@@ -18,17 +16,7 @@ ILL = RNG.random(5000) < 0.2
 SCORES = RNG.beta(2 + 2 * ILL, 3)
 
 
-@pytest.fixture
-def show(page, tmp_path):
-    """Opens a document, or a page of widgets, and returns the widgets on it."""
-
-    def show(*parts):
-        html = "".join(part if isinstance(part, str) else part.to_html() for part in parts)
-        (path := tmp_path / "page.html").write_text(f'<!doctype html><meta charset="utf-8">{html}', "utf-8")
-        page.goto(path.as_uri())
-        return page.locator(".uchoo").all()
-
-    return show
+PHONE = {"viewport": {"width": 360, "height": 700}, "has_touch": True, "is_mobile": True}
 
 
 def test_two_threshold_explorers_keep_apart(show):
@@ -41,6 +29,20 @@ def test_two_threshold_explorers_keep_apart(show):
     best = check_threshold(first, ILL, SCORES, beta=2)
     assert np.array_equal(best <= SCORES, best_threshold(ILL, SCORES, beta=2) <= SCORES)
     assert check_threshold(second, ~ILL, 1 - SCORES) == 0.5
+
+
+def test_a_caption_is_the_threshold_and_costs_have_a_tile(show):
+    tied = np.round(SCORES, 1).astype(np.float32)
+    logits, single, costly = show(
+        ThresholdExplorer(ILL, np.round(4 * SCORES - 3, 1), threshold=-1.131600022315979),
+        ThresholdExplorer(ILL, tied, threshold=0.7),
+        ThresholdExplorer(ILL, SCORES, costs={True: 5}),
+    )
+    assert shown(logits, "threshold") == "-1.131600022315979" and check_threshold(single, ILL, tied) == 0.7
+    costly.get_by_role("button", name="Least cost").click()
+    called = check_threshold(costly, ILL, SCORES) <= SCORES
+    assert np.array_equal(called, best_threshold(ILL, SCORES, costs={True: 5}) <= SCORES)
+    assert screen.number(shown(costly, "cost")) == pytest.approx(np.mean((called != ILL) * (1 + 4 * ILL)), abs=1e-3)
 
 
 def test_handles_take_the_keyboard(page, show):
@@ -78,12 +80,62 @@ def test_the_tree_folds_pans_zooms_and_takes_the_keyboard(page, show):
     assert boxes.count() == at_first < model.n_nodes_
 
 
-def test_what_needs_python_shows_its_state_and_says_so(show):
+@pytest.mark.parametrize("page", [{}, PHONE], indirect=True)
+def test_there_is_always_something_to_read(page, show):
+    model = UChooClassifier.paper().fit(digits := load_dataset("digits"))
+    tree, editor = show(TreeExplorer(model), EventEditor(digits[:1000]))
+    port = tree.locator(".u-port")
+    for action in ["Unfold all", "Fit", "Fold", "Fit", *["Zoom out"] * 3, "Unfold all", "Fold"]:
+        tree.get_by_role("button", name=action, exact=True).click()
+        assert screen.legible(port), action
+        if action == "Fit":
+            assert len(screen.legible(port)) == tree.get_by_role("treeitem").count() > 1
+    assert 0 in screen.legible(editor.locator(".u-grown")) and not screen.overflows(page)
+    editor.get_by_role("searchbox").fill("#876")
+    assert editor.locator(".u-sheet th[scope=row]").all_text_contents() == ["876"]
+
+
+def test_a_leaf_gives_its_answer_first_and_the_words_are_explained(show):
+    names = {"mean radius": "the mean radius of the cell nuclei, as measured in the laboratory's first image"}
+    frame = load_dataset("breast-cancer").to_frame().rename(columns=names)
+    events = Events.from_frame(frame[[*frame.columns[:2], "class"]], "class")
+    model = UChooClassifier(costs={"malignant": 5}, leaf_cost=0.5).fit(events).with_options(min_confidence=0.8)
+    (widget,) = show(TreeExplorer(model, case=False))
+    widget.get_by_role("button", name="Unfold all").click()
+    for leaf in model.leaves().index:
+        check_leaf(widget, model, leaf)
+    assert not model.leaves()["kept"].all() and not widget.get_by_role("textbox").count()
+    assert all(words in widget.inner_text() for words in ["Training cases here", "Weight counts", "Soft", "grey box"])
+    assert frame.columns[0] in widget.locator('[data-node="0"] title').text_content()
+
+
+@pytest.mark.parametrize("page", [PHONE], indirect=True)
+def test_a_finger_scrolls_past_a_handle_and_can_hit_every_target(page, show):
     model = UChooClassifier.c45().fit(weather := load_dataset("weather"))
-    tree, editor = show(TreeExplorer(model, event={"outlook": "sunny"}), EventEditor(weather))
-    assert list(screen.lit_leaves(tree).values()) == [0.4, 0.6] and tree.get_by_label("outlook").last.is_disabled()
+    threshold, *_ = show(ThresholdExplorer(ILL, SCORES, costs={True: 2}), TreeExplorer(model), EventEditor(weather))
+    fingers = page.context.new_cdp_session(page)
+
+    def swipe(dx, dy):
+        box = threshold.get_by_role("slider").bounding_box()
+        for step, kind in enumerate(["touchStart", *["touchMove"] * 8]):
+            point = {"x": box["x"] + 30 + dx * step / 8, "y": box["y"] + 220 + dy * step / 8}
+            fingers.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [point]})
+        fingers.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+
+    swipe(240, 0)
+    assert (dragged := check_threshold(threshold, ILL, SCORES)) > 0.7
+    swipe(3, -120)
+    screen.eventually(lambda: page.evaluate("scrollY") > 50)
+    assert check_threshold(threshold, ILL, SCORES) == dragged and not screen.overflows(page)
+    targets = page.locator("button, input, select, .u-fold").filter(visible=True)
+    sizes = targets.evaluate_all("all => all.map(one => one.getBoundingClientRect()).map(r => [r.width, r.height])")
+    assert np.min(sizes) >= 30
+
+
+def test_what_needs_python_shows_its_state_and_says_so(show):
+    (editor,) = show(EventEditor(load_dataset("weather")))
     assert shown(editor, "gain_ratio") == "0.156" and editor.get_by_label("outlook of event 0").is_disabled()
-    assert all("needs a notebook" in widget.inner_text() for widget in (tree, editor))
+    assert "needs a notebook" in editor.inner_text()
     editor.get_by_label("Later events").click()
     assert editor.get_by_label("humidity of event 13").input_value() == "91"
 
@@ -109,31 +161,7 @@ def test_names_show_as_typed(page, show):
     names, attribute = ["</script>", "<b>yes</b>", "합격"], 'R&D <5" <!--<script>'
     frame = pd.DataFrame({attribute: ["it's", "<i>", "날씨"] * 8, "<u>class</u>": names * 8})
     events = Events.from_frame(frame, "<u>class</u>")
-    study = run_study(UChooClassifier.c45(), events, name="<em>a.csv</em>", notes=["<em>note</em>"])
-    tree, filtering, *_, editor = show(render_page(study), EventEditor(events))
-    for widget in (tree, filtering, editor):
+    model = UChooClassifier.c45().fit(events)
+    for widget in show(TreeExplorer(model, event={}), FilterExplorer(model, events), EventEditor(events)):
         assert all(name in widget.text_content() for name in [*names, attribute, "<i>", "날씨"])
-    assert page.locator("h1").text_content() == "<em>a.csv</em>" and not page.locator("em, u, b:text-is('yes')").count()
-    assert page.locator("#classes summary b").all_text_contents() == names
-
-
-@pytest.mark.parametrize(("width", "theme"), [(1300, "light"), (360, "dark")])
-def test_the_report(page, show, width, theme):
-    page.set_viewport_size({"width": width, "height": 800})
-    page.emulate_media(color_scheme=theme)
-    learner, events = UChooClassifier(), load_dataset("breast-cancer")
-    study = run_study(learner, events, name="breast-cancer")
-    tree, filtering, *thresholds = show(render_page(study))
-    tree.get_by_role("button", name="Unfold all").click()
-    check_leaf(tree, study.model, int(study.model.leaves().index[-1]))
-    for handle, place in [(0, 0.3), (1, 0.8)]:
-        slide(filtering, place, handle)
-        options = check_filter(filtering, study.model, lambda **o: cross_decide(learner, events, **o), events.labels)
-    assert all(options.values())
-    for label, widget in zip(events.classes, thresholds, strict=True):
-        page.locator("#classes summary").get_by_text(label).click()
-        slide(widget, 0.3)
-        scores = cross_decide(learner, events)[f"p({label})"].to_numpy()
-        assert check_threshold(widget, events.labels == label, scores) < 0.4
-    assert not screen.overflows(page) and page.evaluate("[...document.images].every(image => image.naturalWidth)")
-    assert page.evaluate("[...document.links].every(link => document.querySelector(link.hash))")
+    assert not page.locator("u, b:text-is('yes')").count()

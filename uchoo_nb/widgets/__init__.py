@@ -6,13 +6,6 @@
 __all__ = []
 
 # %% ../../nbs/08_widgets/00_index.ipynb #bf4f7794
-from .. import lazy_names
+import lazy_loader
 
-_HOMES = {
-    "ThresholdExplorer": "threshold",
-    "AccuracyParadox": "paradox",
-    "TreeExplorer": "tree",
-    "FilterExplorer": "filter",
-    "EventEditor": "editor",
-}
-__getattr__ = lazy_names("uchoo_nb.widgets", _HOMES)
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -10,73 +10,36 @@ import math
 import re
 from collections.abc import Iterable
 from functools import cache
+from html import escape
 from importlib.resources import files
 from typing import Any, ClassVar
+from uuid import uuid4
 
 import anywidget
 import numpy as np
 import traitlets
+from IPython.display import publish_display_data
+from numpy.typing import ArrayLike
 
 Tables = dict[str, Any]
+Grid = list[list[str]]  # rows of text, of which the first is the heading
 
 # %% auto #0
-__all__ = ['Tables', 'listed', 'asset', 'bundle', 'embedded_json', 'page_scripts', 'Explorer', 'Position']
+__all__ = ['Tables', 'Grid', 'listed', 'rate_text', 'Position', 'asset', 'bundle', 'embedded_json', 'page_scripts', 'plain_forms',
+           'Explorer', 'copy_forms']
 
 # %% ../../nbs/08_widgets/01_base.ipynb #b6abe18d
-def listed(values: Any, digits: int = 7) -> list[Any]:
+def listed(values: ArrayLike, digits: int = 7) -> list[Any]:
     "Numbers for a table, to `digits` significant digits."
     return [None if math.isnan(value) else float(f"{value:.{digits}g}") for value in np.asarray(values).tolist()]
 
+
+def rate_text(rate: float | None) -> str:
+    "A rate from a table, as a percentage."
+    return "–" if rate is None else f"{rate:.1%}"
+
 # %% ../../nbs/08_widgets/01_base.ipynb #379f36fa
-def asset(name: str) -> str:
-    "The text of one of the widgets' files."
-    return files("uchoo_nb.widgets").joinpath(name).read_text("utf-8")
-
-
-@cache
-def bundle(name: str) -> str:
-    "The module `name`, after the shared modules that it imports."
-    imports = re.compile(r'^import [^;]* from "\./(.+)";$', re.MULTILINE)
-    return imports.sub("", "\n".join(map(asset, [*imports.findall(asset(name)), name])))
-
-# %% ../../nbs/08_widgets/01_base.ipynb #27cf0b87
-def embedded_json(state: Any) -> str:
-    "JSON that is safe inside a `<script>` element."
-    return json.dumps(state, separators=(",", ":"), allow_nan=False).replace("<", r"\u003c")
-
-# %% ../../nbs/08_widgets/01_base.ipynb #b4ada832
-def page_scripts(kinds: Iterable[str]) -> str:
-    "The style and the scripts that a static page needs for widgets of these `kinds`."
-    scripts = (f'{bundle(f"{kind}.js")}\n{asset("static.js")}\nmount("{kind}", view);' for kind in kinds)
-    return f"<style>{asset('widgets.css')}</style>" + "".join(f'<script type="module">{js}</script>' for js in scripts)
-
-# %% ../../nbs/08_widgets/01_base.ipynb #7e0b28e2
-class Explorer(anywidget.AnyWidget):
-    "An ipywidget that stays live on a static page."
-
-    kind: ClassVar[str]  # the name of its script
-    _tables = traitlets.Dict().tag(sync=True)
-
-    def __init__(self, **traits: Any) -> None:
-        self._esm, self._css = f"{bundle(f'{self.kind}.js')}\nexport default view;", asset("widgets.css")
-        super().__init__(**traits)
-
-    def to_html(self, *, scripts: bool = True) -> str:
-        "The widget in its present state, as HTML that needs no kernel and no network."
-        inherited = {*anywidget.AnyWidget.class_trait_names(), "_esm", "_css", "_anywidget_id"}
-        state = embedded_json(self.get_state(sorted(set(self.keys) - inherited)))
-        stored = f'<div data-uchoo="{self.kind}"><script type="application/json">{state}</script></div>'
-        return stored + (page_scripts([self.kind]) if scripts else "")
-
-    def _repr_mimebundle_(self, **options: Any) -> Any:
-        forms, metadata = super()._repr_mimebundle_(**options) or ({}, {})
-        return {**forms, "text/html": self.to_html()}, metadata
-
-    def __repr__(self) -> str:
-        return f"<{type(self).__name__}>"
-
-# %% ../../nbs/08_widgets/01_base.ipynb #9f4264cb
-class Position(traitlets.CFloat[float, Any]):
+class Position(traitlets.CFloat):  # type: ignore[type-arg]  # traitlets 5.7 has no generic traits
     "The finite number that a handle stands at, shared with the browser."
 
     metadata: dict[str, Any] = {"sync": True}  # noqa: RUF012
@@ -86,3 +49,134 @@ class Position(traitlets.CFloat[float, Any]):
         if number is None or not math.isfinite(number):
             raise traitlets.TraitError(f"{self.name} must be a finite number, not {value!r}")
         return float(number)
+
+# %% ../../nbs/08_widgets/01_base.ipynb #477fc1a8
+_IMPORT = re.compile(r'^import [^;]* from "\./(.+)";$', re.MULTILINE)
+
+
+@cache
+def asset(name: str) -> str:
+    "The text of one of the widgets' files."
+    return files("uchoo_nb.widgets").joinpath(name).read_text("utf-8")
+
+
+def _with_imports(names: Iterable[str]) -> list[str]:
+    return [one for name in names for one in (*_with_imports(_IMPORT.findall(asset(name))), name)]
+
+
+@cache
+def bundle(*names: str) -> str:
+    "These modules and all that they import, as one script."
+    return re.sub(r"(?m)^export ", "", _IMPORT.sub("", "\n".join(map(asset, dict.fromkeys(_with_imports(names))))))
+
+# %% ../../nbs/08_widgets/01_base.ipynb #27cf0b87
+def embedded_json(state: Any) -> str:
+    "JSON that is safe inside a `<script>` element."
+    return json.dumps(state, separators=(",", ":"), allow_nan=False).replace("<", r"\u003c")
+
+# %% ../../nbs/08_widgets/01_base.ipynb #b4ada832
+def page_scripts(kinds: Iterable[str]) -> str:
+    "The style and the scripts that a static page needs for widgets of these `kinds`."
+    scripts = (f'{bundle(f"{kind}.js", "static.js")}\nmountOnPage(view, "{kind}");' for kind in kinds)
+    return f"<style>{asset('widgets.css')}</style>" + "".join(f'<script type="module">{js}</script>' for js in scripts)
+
+# %% ../../nbs/08_widgets/01_base.ipynb #7e0b28e2
+def plain_forms(grids: list[Grid], name: str) -> dict[str, str]:
+    "Tables as text, and as HTML of the class `name` that any viewer lets through."
+
+    def row(cells: list[str], look: str) -> str:
+        return f"<tr>{''.join(look.format(escape(cell)) for cell in cells)}</tr>"
+
+    heading, plain = '<td style="text-align:left"><b>{}</b></td>', '<td style="text-align:left">{}</td>'
+    tables = (row(first, heading) + "".join(row(cells, plain) for cells in rest) for first, *rest in grids)
+    html = "".join(f"<table>{table}</table>" for table in tables)
+    return {
+        "text/html": f'<div class="{name} tex2jax_ignore mathjax_ignore">{html}</div>',
+        "text/plain": "\n\n".join("\n".join(" | ".join(cells) for cells in grid) for grid in grids),
+    }
+
+# %% ../../nbs/08_widgets/01_base.ipynb #418fd209
+class Explorer(anywidget.AnyWidget):
+    "An ipywidget that stays live on a static page, and leaves its state in a saved notebook."
+
+    kind: ClassVar[str]  # the name of its script
+    _tables = traitlets.Dict().tag(sync=True)
+    _id = traitlets.Unicode().tag(sync=True)
+    _receipt = traitlets.Unicode().tag(sync=True)
+    _has_copy = _is_passing = False
+
+    def __init__(self, **traits: Any) -> None:
+        if strangers := traits.keys() - self.trait_names():
+            raise TypeError(f"{type(self).__name__} has no option {min(strangers)!r}")
+        self._esm, self._css = f"{bundle(f'{self.kind}.js')}\nexport default view;", asset("widgets.css")
+        name = uuid4().hex
+        super().__init__(model_id=name, _id=name, **traits)
+        self.on_msg(self._receive)
+
+    def to_html(self, *, scripts: bool = True) -> str:
+        """Write the widget, in its present state, as HTML that needs no kernel and no network.
+
+        Parameters
+        ----------
+        scripts : bool, default=True
+            Whether to include the style and the script. A page needs them once for each kind of widget.
+
+        Returns
+        -------
+        str
+
+        Examples
+        --------
+        >>> from uchoo_nb.widgets import AccuracyParadox
+        >>> '"prevalence":0.25' in AccuracyParadox(prevalence=0.25).to_html()
+        True
+        """
+        state = embedded_json(self._own_state(without={"_id", "_receipt"}))
+        stored = f'<div data-uchoo="{self.kind}"><script type="application/json">{state}</script></div>'
+        return stored + (page_scripts([self.kind]) if scripts else "")
+
+    def _own_state(self, without: Iterable[str] = ()) -> Tables:
+        inherited = {*anywidget.AnyWidget.class_trait_names(), "_esm", "_css", "_anywidget_id", *without}
+        return dict(self.get_state(sorted(set(self.keys) - inherited)))
+
+    def _summary(self) -> list[Grid]:
+        state = {name: str(value) for name, value in self._own_state().items() if name[0] != "_"}
+        return [[list(state), list(state.values())]]
+
+    def _take(self, chosen: Tables) -> None:
+        for name, value in chosen.items():
+            setattr(self, name, value)
+
+    def _receive(self, _: Any, message: Tables, buffers: Any) -> None:
+        self._is_passing = message["passing"]
+        try:
+            with self.hold_sync():
+                self._receipt = message["receipt"]
+                self._take(message["chosen"])
+        finally:
+            self._is_passing = False
+
+    def _send(self, msg: Tables, buffers: Any = None) -> None:
+        if self._has_copy and not self._is_passing:  # the copy goes first, so that a receipt vouches for it too
+            publish_display_data(copy_forms(self), transient={"display_id": self._id}, update=True)
+        super()._send(msg, buffers)
+
+    def _repr_mimebundle_(self, **options: Any) -> Any:
+        forms, metadata = super()._repr_mimebundle_(**options) or ({}, {})
+        return forms | plain_forms(self._summary(), ""), metadata
+
+    def _ipython_display_(self, **options: Any) -> None:
+        forms, metadata = super()._repr_mimebundle_() or ({}, {})
+        publish_display_data(forms | {"text/html": "<div></div>"}, metadata)
+        publish_display_data(copy_forms(self), transient={"display_id": self._id})
+        self._has_copy = True
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}>"
+
+# %% ../../nbs/08_widgets/01_base.ipynb #9423a260
+def copy_forms(widget: Explorer) -> dict[str, str]:
+    "The forms of the output that holds a widget's present state."
+    style, state = json.dumps(asset("widgets.css")), embedded_json(widget._own_state())
+    script = f"{bundle(f'{widget.kind}.js', 'static.js')}\nmountCopy(view, element, {style}, {state});"
+    return {"text/javascript": script} | plain_forms(widget._summary(), f"uchoo-{widget._id}")

@@ -1,5 +1,5 @@
-import { SHARE, amount, choose, html, nearest, plain, plot, set, slider, tile, wholePercent, widget } from "./kit.js";
-import { cards, legend, outline } from "./picture.js";
+import { SHARE, amount, choose, html, nearest, plot, set, slider, tile, wholePercent, widget } from "./kit.js";
+import { cards, glossary, legend, outline } from "./picture.js";
 
 const CURVES = { leaves: "var(--muted)", coverage: "var(--ink)", error: "var(--alert)" };
 const ERROR_AXES = [0.01, 0.02, 0.04, 0.06, 0.1, 0.2, 0.3, 0.4, 0.6, 0.8, 1];
@@ -28,7 +28,7 @@ function sweep(host, { name, title, across, stops, pick, allLeaves }) {
       const known = scaled[2].some((value) => value !== null);
       ticks.forEach((tick, k) => (tick.textContent = known ? wholePercent(most * SHARE.ticks[k]) : ""));
     }
-    move(i, plain(stops[i]));
+    move(i, String(stops[i]));
     dots.forEach((place, k) => place(stops[i], scaled[k][i]));
   };
 }
@@ -38,8 +38,10 @@ function fadingTree(host, note, { picture, passes }) {
   const width = host.clientWidth;
   let drawing = picture.boxes.length < 40 && cards(picture);
   const factor = drawing && Math.min(1.15, width / drawing.width, 540 / drawing.height);
-  if (factor >= 0.72) drawing.scale(factor);
-  else {
+  if (factor >= 0.72) {
+    drawing.scale(factor);
+    host.after(glossary(picture));
+  } else {
     drawing = outline(picture, width, 250);
     note.prepend("A dot is a leaf, sized by its weight. ");
   }
@@ -58,7 +60,7 @@ function fadingTree(host, note, { picture, passes }) {
 function draw(root, model) {
   const tables = model.get("_tables");
   const { leaf_filter: filters, min_confidence: confidences, leaves, coverage, error } = tables;
-  const allLeaves = leaves[0][0];
+  const allLeaves = tables.allLeaves;
   const labels = {
     leaves: ["Leaves kept", `of ${amount(allLeaves)}`],
     coverage: ["Answered", "of the cases"],
@@ -70,7 +72,7 @@ function draw(root, model) {
     return made;
   });
   const [left, right, stage] = [html("div"), html("div"), html("div", { class: "u-stage" })];
-  const note = html("p", { class: "u-note" }, tables.note);
+  const note = html("p", { class: "u-note" }, `${tables.note} ${tables.picture.note}`);
   root.append(
     html(
       "div",

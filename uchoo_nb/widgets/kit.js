@@ -1,4 +1,5 @@
 // What every widget is made of: elements, numbers as text, axes and handles. Nothing here knows a metric.
+import { connect } from "./link.js";
 
 function fill(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
@@ -14,11 +15,14 @@ export const svg = (tag, attributes = {}, ...children) =>
   fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 export const set = (node, attributes) => fill(node, attributes, []);
 export const button = (label, onclick, attributes) => html("button", { type: "button", onclick, ...attributes }, label);
-/** The listeners that hand over a field's text on Enter, or when the reader leaves it. */
+/** The listeners that hand over a field's text on Enter or Ctrl+S, or when the reader leaves it. */
 export const onCommit = (take) => ({
   onchange: (event) => take(event.target.value),
-  onkeydown: (event) => event.key === "Enter" && !event.isComposing && take(event.target.value),
+  onkeydown({ key, ctrlKey, metaKey, isComposing, target }) {
+    if (!isComposing && (key === "Enter" || (key === "s" && (ctrlKey || metaKey)))) take(target.value);
+  },
 });
+export const hasModifier = (event) => event.ctrlKey || event.metaKey || event.altKey;
 export const swatch = (colour) => html("i", { class: "u-swatch", style: `background:${colour}` });
 
 /** A share as a percentage, with enough digits that only 0 reads as 0 and only 1 as 100. */
@@ -44,10 +48,7 @@ export function nearest(stops, value) {
   return best;
 }
 
-export function choose(model, trait, value) {
-  model.set(trait, value);
-  model.save_changes();
-}
+export const choose = (model, trait, value) => model.set(trait, value);
 
 /** A figure with its name, and a bar for its share. `show` updates both. */
 export function tile(name, label, { colour = "currentColor", hint } = {}) {
@@ -129,7 +130,7 @@ export function slider({ node, x, y, add }, { name, label, stops, pick }) {
   const rule = add("path", { class: "u-rule" });
   const handle = add("g", { class: "u-handle" }, pill, arrows, text);
   const width = Number(node.getAttribute("width"));
-  let current = 0;
+  let [current, touched] = [0, null];
 
   const follow = (event) => pick(nearest(stops, x.invert(event.clientX - node.getBoundingClientRect().left)));
   const leap = Math.ceil(stops.length / 10);
@@ -143,12 +144,19 @@ export function slider({ node, x, y, add }, { name, label, stops, pick }) {
     onpointerdown(event) {
       if (event.button) return;
       node.setPointerCapture(event.pointerId);
-      follow(event);
+      touched = event.pointerType === "mouse" ? null : event; // a finger may only mean to scroll the page
+      if (!touched) follow(event);
     },
-    onpointermove: (event) => node.hasPointerCapture(event.pointerId) && follow(event),
+    onpointermove(event) {
+      if (!node.hasPointerCapture(event.pointerId)) return;
+      const [dx, dy] = touched ? [event.clientX - touched.clientX, event.clientY - touched.clientY] : [];
+      if (Math.abs(dx) > Math.max(8, Math.abs(dy))) touched = null;
+      if (!touched) follow(event);
+    },
+    onpointerup: (event) => touched && follow(event), // a tap: scrolling would have cancelled the pointer
     onkeydown(event) {
       const step = { ...steps, Home: -Infinity, End: Infinity }[event.key];
-      if (!step) return;
+      if (!step || hasModifier(event)) return;
       event.preventDefault();
       pick(Math.max(0, Math.min(stops.length - 1, current + step)));
     },
@@ -167,34 +175,78 @@ export function slider({ node, x, y, add }, { name, label, stops, pick }) {
   };
 }
 
+const STATUS = {
+  gone: "The kernel is gone, so nothing that you do here reaches Python. Run this cell again.",
+  pending: "Waiting for the kernel. Python does not have your last change yet.",
+  unsaved: "Since the page was reloaded, saving keeps an older state of this widget. Show it again in a cell.",
+};
+
+/** Keys typed in a widget are the widget's, except the notebook's ways to save, to run and to leave. */
+function keepKeys(event) {
+  const forNotebook = hasModifier(event) || event.key === "Escape" || (event.key === "Enter" && event.shiftKey);
+  if (!forNotebook) event.stopPropagation();
+}
+
+/** Whether the notebook's copy of a widget has fallen behind. JupyterLab stops updating it once the page is reloaded. */
+function copyIsBehind(model, traits) {
+  const copy = document.querySelector(`.uchoo-copy.uchoo-${model.get("_id")}`)?.state;
+  return Boolean(copy) && traits.some((trait) => JSON.stringify(copy[trait]) !== JSON.stringify(model.get(trait)));
+}
+
 /**
  * An anywidget. `draw(root, model, kept)` builds the picture from the model's tables and returns the function that
- * updates it when one of `traits` changes. It is built anew when the tables or the width change; `kept` outlives that.
+ * updates it when one of `traits` changes. It is built anew when the tables or the width change, or the kernel goes;
+ * `kept` outlives that.
  */
 export function widget(traits, draw, { fluid = false } = {}) {
   const render = ({ model, el }) => {
-    const root = html("div", { class: "uchoo", "data-lm-suppress-shortcuts": "true" });
+    const [root, status] = [html("div", { class: "uchoo" }), html("p", { class: "u-status", role: "status" })];
+    const link = connect(model, { changed: update, lost: rebuild });
+    const kept = {};
+    let [width, tables, show, timer] = [0];
+
+    function report(behind) {
+      const state = link.kernel === "gone" ? "gone" : link.pending() ? "pending" : behind ? "unsaved" : "";
+      if (state !== status.dataset.state) status.textContent = STATUS[(status.dataset.state = state)] ?? "";
+      root.classList.toggle("u-pending", link.pending());
+      clearTimeout(timer);
+      if (link.kernel === "live" && behind !== false) timer = setTimeout(() => report(copyIsBehind(link, traits)), 2000);
+    }
+    function update() {
+      if (model.get("_tables") !== tables) return rebuild();
+      show?.();
+      report();
+    }
+    function rebuild() {
+      [width, tables, show] = [root.clientWidth, model.get("_tables")];
+      if (!width) return; // hidden for now
+      root.replaceChildren(status);
+      show = draw(root, link, kept);
+      update();
+    }
+
     el.classList.add("uchoo-host");
     el.append(root);
-    const kept = {};
-    let width = 0;
-    let update = () => {};
-    const rebuild = () => {
-      width = root.clientWidth;
-      if (!width) return; // hidden for now
-      root.replaceChildren();
-      update = draw(root, model, kept);
-      update();
-    };
+    if (!model.kernel) {
+      const copy = `.uchoo-${model.get("_id")}`;
+      el.append(html("style", {}, `${copy}, .jp-OutputArea-child:has(${copy}) { display: none !important }`));
+    }
+    set(root, { onkeydown: keepKeys });
+    const ended = new AbortController();
+    const options = { capture: true, signal: ended.signal };
+    root.addEventListener("pointerdown", link.beginGesture, options);
+    root.addEventListener("keydown", (event) => event.repeat && link.beginGesture(), options);
+    for (const end of link.kernel === "live" ? ["pointerup", "pointercancel", "keyup"] : []) {
+      window.addEventListener(end, link.endGesture, options);
+    }
+    for (const trait of ["_tables", ...traits]) model.on(`change:${trait}`, update);
     const resized = () => root.clientWidth && root.clientWidth !== width && !(fluid && width) && rebuild();
     const observer = new ResizeObserver(() => requestAnimationFrame(resized));
-    const listeners = [["_tables", rebuild], ...traits.map((trait) => [trait, () => update()])];
-    for (const [trait, listener] of listeners) model.on(`change:${trait}`, listener);
     observer.observe(root);
     rebuild();
     return () => {
-      observer.disconnect();
-      for (const [trait, listener] of listeners) model.off(`change:${trait}`, listener);
+      observer.disconnect(); // anywidget itself takes a view's listeners off the model
+      ended.abort();
     };
   };
   return { render };

@@ -11,10 +11,10 @@ import numpy as np
 import traitlets
 
 from ..metrics.matrix import Confusion, confusion
-from .base import Explorer, Position, Tables, listed
+from .base import Explorer, Grid, Position, Tables, listed, rate_text
 
 # %% auto #0
-__all__ = ['screening', 'verdict', 'paradox_table', 'AccuracyParadox']
+__all__ = ['STRATEGIES', 'screening', 'verdict', 'paradox_table', 'AccuracyParadox']
 
 # %% ../../nbs/08_widgets/03_paradox.ipynb #429d77e7
 def screening(prevalence: float, sensitivity: float, specificity: float) -> Confusion:
@@ -35,11 +35,13 @@ def verdict(test: Confusion, rival: Confusion) -> str:
     return "The illness is now common enough for the test to win on both scores."
 
 # %% ../../nbs/08_widgets/03_paradox.ipynb #b6632612
+STRATEGIES = {"A useful test": (0.9, 0.9), "“Always healthy”": (0, 1)}  # sensitivity and specificity
+
+
 def paradox_table(prevalence: float) -> Tables:
     "Both strategies' results at each stop, of which `prevalence` is one."
     stops = np.unique([*np.arange(1, 50) / 1000, *np.arange(10, 101) / 200, prevalence]).tolist()
-    rates = {"A useful test": (0.9, 0.9), "“Always healthy”": (0, 1)}
-    results = {name: [screening(stop, *pair) for stop in stops] for name, pair in rates.items()}
+    results = {name: [screening(stop, *pair) for stop in stops] for name, pair in STRATEGIES.items()}
     figures = ("tp", "fn", "fp", "tn", "accuracy", "f1")
     strategies = [
         {"name": name, **{figure: listed([getattr(one, figure) for one in column]) for figure in figures}}
@@ -50,7 +52,24 @@ def paradox_table(prevalence: float) -> Tables:
 
 # %% ../../nbs/08_widgets/03_paradox.ipynb #c3d637c2
 class AccuracyParadox(Explorer):
-    "Drag the prevalence of an illness, and see a useless test win on accuracy and lose on F1."
+    """Drag the prevalence of an illness, and see a useless test win on accuracy and lose on F1.
+
+    Parameters
+    ----------
+    **traits
+        The starting value of `prevalence`, which is 0.02 by default.
+
+    Attributes
+    ----------
+    prevalence : float
+        The share of people who are ill.
+
+    Examples
+    --------
+    >>> from uchoo_nb.widgets import AccuracyParadox
+    >>> AccuracyParadox(prevalence=0.01).prevalence
+    0.01
+    """
 
     kind = "paradox"
     prevalence = Position(0.02, min=0, max=1, help="The share of people who are ill.")
@@ -63,3 +82,8 @@ class AccuracyParadox(Explorer):
     def _tabulate(self, change: Any = None) -> None:
         if self.prevalence not in self._tables.get("prevalence", ()):
             self._tables = paradox_table(self.prevalence)
+
+    def _summary(self) -> list[Grid]:
+        results = {name: screening(self.prevalence, *pair) for name, pair in STRATEGIES.items()}
+        rows = [[name, *map(rate_text, listed([one.accuracy, one.f1]))] for name, one in results.items()]
+        return [[[f"when {100 * self.prevalence:.10g}% are ill", "accuracy", "F1"], *rows]]

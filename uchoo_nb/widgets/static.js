@@ -1,20 +1,20 @@
-// Runs a widget where there is no kernel, on a stand-in for the model that holds the state stored in the page.
+// Runs a widget where there is no kernel, on a stand-in for the model that holds a stored state.
 
-export function mount(name, { render }) {
-  for (const el of document.querySelectorAll(`[data-uchoo="${name}"]:not(.uchoo-host)`)) {
-    const state = JSON.parse(el.querySelector("script").textContent);
-    const events = new EventTarget();
-    const model = {
-      offline: true,
-      get: (trait) => state[trait],
-      set(trait, value) {
-        if (state[trait] === value) return;
-        state[trait] = value;
-        events.dispatchEvent(new Event(`change:${trait}`));
-      },
-      on: (event, listener) => events.addEventListener(event, listener),
-      save_changes() {},
-    };
-    render({ model, el });
+function mount({ render }, el, state, kernel) {
+  el.state = state;
+  render({ el, model: { kernel, get: (trait) => state[trait], on() {} } });
+}
+
+/** On a page: every stored state of this kind that is not yet live. */
+export function mountOnPage(view, kind) {
+  for (const el of document.querySelectorAll(`[data-uchoo="${kind}"]:not(.uchoo-host)`)) {
+    mount(view, el, JSON.parse(el.querySelector("script").textContent), "none");
   }
+}
+
+/** In JupyterLab: the copy that a notebook saves. A live view of the same widget hides it. */
+export function mountCopy(view, output, style, state) {
+  const el = html("div", { class: `uchoo-copy uchoo-${state._id}` });
+  output.replaceChildren(html("style", {}, style), el);
+  mount(view, el, state, "gone");
 }

@@ -35,7 +35,7 @@ function histograms(host, tables, pick) {
   return (i) => {
     set(veil, { width: x(stops[i]) });
     for (const [cell, text] of corners) text.textContent = `${amount(tables[cell][i])} ${CELLS[cell]}`;
-    move(i, tables.caption[i]);
+    move(i, String(stops[i]));
   };
 }
 
@@ -76,7 +76,7 @@ function curve(host, tables, { title, xs, ys, label, chance }) {
 
 function draw(root, model) {
   const tables = model.get("_tables");
-  const { threshold: stops, betas, classes, prevalence } = tables;
+  const { threshold: stops, betas, classes, prevalence, costs } = tables;
   const chosenBeta = () =>
     betas[
       nearest(
@@ -88,7 +88,10 @@ function draw(root, model) {
 
   const choices = betas.map(({ beta }) => button(`F${beta}`, () => choose(model, "beta", beta)));
   const best = button("", () => pick(chosenBeta().best), { "data-action": "best" });
+  const cheapest = costs && button("Least cost", () => pick(costs.best), { "data-action": "cheapest" });
   const tiles = Object.entries(SCORES).map(([name, hint]) => tile(name.toLowerCase(), name, { hint }));
+  if (costs) tiles.push(tile("cost", "Cost", { colour: "var(--alert)", hint: costs.hint }));
+  const dearest = costs && (Math.max(...costs.mean) || 1);
   const [stage, square, left, right] = [0, 1, 2, 3].map(() => html("div"));
   root.append(
     html(
@@ -101,6 +104,7 @@ function draw(root, model) {
       ),
       html("div", { class: "u-choices", role: "group", "aria-label": "How much recall counts" }, choices),
       best,
+      cheapest,
     ),
     html("p", { class: "u-note" }, tables.note),
     stage,
@@ -129,6 +133,7 @@ function draw(root, model) {
     const chosen = chosenBeta();
     for (const show of parts) show(i);
     [tables.accuracy, precision, recall, chosen.score].forEach((column, k) => tiles[k].show(column[i]));
+    if (costs) tiles[4].show(costs.mean[i] / dearest, amount(costs.mean[i]));
     tiles[3].title.textContent = `F${chosen.beta}`;
     best.textContent = `Jump to the best F${chosen.beta}`;
     best.disabled = chosen.best === null;

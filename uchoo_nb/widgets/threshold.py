@@ -5,23 +5,27 @@
 # %% ../../nbs/08_widgets/02_threshold.ipynb #e9cc33c2
 from __future__ import annotations
 
-from decimal import ROUND_FLOOR, Context
+from collections.abc import Hashable
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import traitlets
+from numpy.typing import ArrayLike
 
 from ..data.masses import Floats
+from ..metrics.costs import Costs, cost_matrix
+from ..metrics.cutoffs import shortest, threshold_text
 from ..metrics.matrix import Confusion, f_score, ratio
-from ..metrics.thresholds import ThresholdCurve, threshold_curve
+from ..metrics.thresholds import ThresholdCurve, called_positive, miss_costs, threshold_curve
 from ..model.export.text import name_text
 from ..plots.style import class_colours
-from .base import Explorer, Position, Tables, listed
+from .base import Explorer, Grid, Position, Tables, listed, rate_text
 
 # %% auto #0
-__all__ = ['round_grid', 'shortest', 'crowded_stops', 'called_positive', 'caption', 'threshold_table', 'backdrop', 'two_colours',
-           'ThresholdExplorer']
+__all__ = ['round_grid', 'crowded_stops', 'short_stop', 'cost_column', 'threshold_table', 'backdrop', 'two_colours',
+           'first_threshold', 'ThresholdExplorer']
 
 # %% ../../nbs/08_widgets/02_threshold.ipynb #201afb0c
 def round_grid(curve: ThresholdCurve) -> Floats:
@@ -37,36 +41,32 @@ def round_grid(curve: ThresholdCurve) -> Floats:
     return np.array(listed((first + np.arange(40 * len(ticks) - 39)) * step, 15))
 
 # %% ../../nbs/08_widgets/02_threshold.ipynb #b7f787cd
-def shortest(low: float, high: float) -> float:
-    "A decimal of the fewest digits that is above `low` and at most `high`."
-    floors = (float(Context(digits, ROUND_FLOOR).create_decimal(repr(float(high)))) for digits in range(1, 18))
-    return next(floor for floor in floors if floor > low)
-
-
 def crowded_stops(curve: ThresholdCurve) -> list[float]:
     "Stops that divide each class into a hundred parts, or that part all the scores if those are few."
     parts = [np.searchsorted(total, np.linspace(0, total[-1], 101)) for total in (curve.tp, curve.fp)]
     scores = curve.threshold if len(curve.threshold) <= 200 else curve.threshold[np.unique(parts)]
     return [shortest(low, high) for high, low in pairwise(scores)]
 
-# %% ../../nbs/08_widgets/02_threshold.ipynb #65ff3474
-def called_positive(curve: ThresholdCurve, stops: Floats) -> tuple[Floats, Floats]:
-    "The weight of the positives, and of the negatives, that score at least each of `stops`."
-    reached = len(curve.threshold) - np.searchsorted(curve.threshold[::-1], stops)
-    return np.where(reached, curve.tp[reached - 1], 0), np.where(reached, curve.fp[reached - 1], 0)
-
-
-def caption(curve: ThresholdCurve, stop: float) -> str:
-    "A short threshold that acts exactly as `stop` does."
-    if len(repr(stop)) > 10 and (below := np.searchsorted(curve.threshold[::-1], stop)):
-        stop = shortest(curve.threshold[-below], stop)
-    return repr(stop).removesuffix(".0")
+# %% ../../nbs/08_widgets/02_threshold.ipynb #a6899bd4
+def short_stop(curve: ThresholdCurve, threshold: float) -> float:
+    "A stop that acts on the curve's scores exactly as `threshold` does."
+    if threshold == np.inf:
+        return shortest(top := curve.threshold[0], top + max(0.02 * np.ptp(round_grid(curve)), 1e-6 * abs(top)))
+    return float(threshold_text(threshold, curve.threshold))
 
 # %% ../../nbs/08_widgets/02_threshold.ipynb #0ec40552
-def threshold_table(curve: ThresholdCurve, threshold: float, beta: float) -> Tables:
+def cost_column(curve: ThresholdCurve, costs: Costs, cells: dict[str, Floats]) -> Tables:
+    "The mean cost at each stop, from its four `cells`, and what the two mistakes cost."
+    (tp, fn), (fp, tn) = cost_matrix(costs, [curve.pos_label, curve.neg_label])
+    total = tp * cells["tp"] + fn * cells["fn"] + fp * cells["fp"] + tn * cells["tn"]
+    return {"mean": listed(total / sum(cells.values())), "hint": f"a case: a miss costs {fn:g}, a false alarm {fp:g}"}
+
+# %% ../../nbs/08_widgets/02_threshold.ipynb #578d958b
+def threshold_table(curve: ThresholdCurve, threshold: float, beta: float, costs: Costs | None = None) -> Tables:
     "The cells and scores at each stop, of which `threshold` is one, with F-scores for a few betas and for `beta`."
-    bests = {one: curve.best(one) for one in sorted({0.5, 1.0, 2.0, beta})}
-    stops = np.unique([*round_grid(curve), *crowded_stops(curve), *bests.values(), threshold])
+    bests = {one: short_stop(curve, curve.best(one)) for one in sorted({0.5, 1.0, 2.0, beta})}
+    cheapest = threshold if costs is None else short_stop(curve, curve.best(costs=costs))
+    stops = np.unique([*round_grid(curve), *crowded_stops(curve), *bests.values(), cheapest, threshold])
     (tp, fp), positives, negatives = called_positive(curve, stops), curve.positives, curve.negatives
     cells = {"tp": tp, "fp": fp, "fn": positives - tp, "tn": negatives - fp}
     rates = {"accuracy": ratio(tp + cells["tn"], sum(cells.values())), "precision": ratio(tp, tp + fp)}
@@ -75,10 +75,10 @@ def threshold_table(curve: ThresholdCurve, threshold: float, beta: float) -> Tab
     scores = {one: listed(f_score(tp, tp + fp, positives, one)) for one in bests}
     return {
         "threshold": stops.tolist(),
-        "caption": [caption(curve, stop) for stop in stops.tolist()],
         **{name: listed(weights, 12) for name, weights in cells.items()},
         **{name: listed(rate) for name, rate in rates.items()},
         "betas": [{"beta": one, "best": places[one], "score": scores[one]} for one in bests],
+        "costs": None if costs is None else cost_column(curve, costs, cells) | {"best": stops.tolist().index(cheapest)},
     }
 
 # %% ../../nbs/08_widgets/02_threshold.ipynb #459c7f62
@@ -105,22 +105,60 @@ def two_colours(curve: ThresholdCurve) -> list[str]:
     return [colours[curve.pos_label], colours.get(curve.neg_label, "#8A94A0")]
 
 # %% ../../nbs/08_widgets/02_threshold.ipynb #93f4804f
+def first_threshold(curve: ThresholdCurve, costs: Costs | None) -> float:
+    "Where the handle starts."
+    miss, alarm = (1, 1) if costs is None else miss_costs(curve, costs)
+    are_probabilities = round_grid(curve)[[0, -1]].tolist() == [0, 1]
+    return short_stop(curve, alarm / (miss + alarm) if are_probabilities and miss + alarm else curve.best(costs=costs))
+
+# %% ../../nbs/08_widgets/02_threshold.ipynb #aa525c4a
 class ThresholdExplorer(Explorer):
-    "Drag a threshold across the two classes' scores, and watch the confusion matrix, the scores and the curves follow."
+    """Drag a threshold across two classes' scores, and watch the confusion matrix, the rates and the curves follow.
+
+    Parameters
+    ----------
+    y_true : array-like or DataFrame
+        Labels, or a column of shares for each class.
+    y_score : array-like
+        Any classifier's scores, higher where `pos_label` is likelier.
+    pos_label : label, default=None
+        The class of interest; all others are negative. It may be left out where the classes are 0 and 1.
+    sample_weight : array-like, default=None
+        A weight for each row.
+    costs : dict or DataFrame, default=None
+        The cost of missing each of the two classes, or a frame laid out like `Confusion.table`. The widget then shows
+        the mean cost, and can jump to the least.
+    **traits
+        Starting values of `threshold` and `beta`.
+
+    Attributes
+    ----------
+    threshold : float
+        A score at or above this is called positive.
+    beta : float
+        How many times as much recall matters as precision, in the F-score.
+
+    Examples
+    --------
+    >>> from uchoo_nb.widgets import ThresholdExplorer
+    >>> explorer = ThresholdExplorer([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8], costs={1: 3})
+    >>> explorer.threshold, explorer.confusion.recall
+    (0.25, 1.0)
+    """
 
     kind = "threshold"
     threshold = Position(help="A score at or above this is called positive.")
     beta = Position(1.0, min=0, help="How many times as much recall matters as precision.")
 
     def __init__(
-        self, y_true: Any, y_score: Any, *, pos_label: Any = None, sample_weight: Any = None, **traits: Any
-    ) -> None:
+        self, y_true: ArrayLike | pd.DataFrame, y_score: ArrayLike, *, pos_label: Hashable | None = None,
+        sample_weight: ArrayLike | None = None, costs: Costs | None = None, **traits: Any,
+    ) -> None:  # fmt: skip
         self.curve = threshold_curve(y_true, y_score, pos_label=pos_label, sample_weight=sample_weight)
         if not len(self.curve.threshold):
             raise ValueError("there is nothing to explore: no row has any weight")
-        self._backdrop = backdrop(self.curve, two_colours(self.curve))
-        ticks = self._backdrop["ticks"]
-        super().__init__(**{"threshold": 0.5 if (ticks[0], ticks[-1]) == (0, 1) else self.curve.best(), **traits})
+        self._costs, self._backdrop = costs, backdrop(self.curve, two_colours(self.curve))
+        super().__init__(**{"threshold": first_threshold(self.curve, costs), **traits})
         self._tabulate()
 
     @property
@@ -132,4 +170,14 @@ class ThresholdExplorer(Explorer):
     def _tabulate(self, change: Any = None) -> None:
         stops, betas = self._tables.get("threshold", ()), [one["beta"] for one in self._tables.get("betas", ())]
         if self.threshold not in stops or self.beta not in betas:
-            self._tables = self._backdrop | threshold_table(self.curve, self.threshold, self.beta)
+            self._tables = self._backdrop | threshold_table(self.curve, self.threshold, self.beta, self._costs)
+
+    def _summary(self) -> list[Grid]:
+        result, (yes, no) = self.confusion, (one["name"] for one in self._backdrop["classes"])
+        rates = {name: getattr(result, name) for name in ("accuracy", "precision", "recall")}
+        rates[f"F{self.beta:g}"] = result.fbeta(self.beta)
+        figures = dict(zip(rates, map(rate_text, listed([*rates.values()])), strict=True))
+        figures |= {} if self._costs is None else {"mean cost": f"{result.cost(self._costs):.4g}"}
+        tp, fp, fn, tn = (f"{getattr(result, cell):,.10g}" for cell in ("tp", "fp", "fn", "tn"))
+        matrix = [["", f"actually {yes}", f"actually {no}"], [f"called {yes}", tp, fp], [f"called {no}", fn, tn]]
+        return [[["threshold", *figures], [threshold_text(self.threshold), *figures.values()]], matrix]

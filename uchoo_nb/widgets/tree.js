@@ -1,72 +1,37 @@
-import { amount, button, choose, html, onCommit, percent, set, svg, swatch, widget } from "./kit.js";
-import { cards, legend, rule } from "./picture.js";
+import { amount, button, choose, hasModifier, html, percent, set, svg, widget } from "./kit.js";
+import { answerLine, cards, glossary, legend, rule, shareBars, tops } from "./picture.js";
+import { caseForm } from "./case.js";
 
 const BADGE = 52; // room to the right of the last leaves for their masses
+const PORT_HEIGHT = 476;
+const LEGIBLE = 0.75; // the least zoom at which the words can be read
 
-/** The largest class shares, as bars. */
-function shareBars(classes, shares, name) {
-  const largest = shares.toSorted((a, b) => b[1] - a[1]);
-  const row = ([k, share]) => [
-    html("span", { class: "u-name" }, swatch(classes[k].colour), classes[k].name),
-    html(
-      "span",
-      { class: "u-meter" },
-      html("i", { style: `background:${classes[k].colour};transform:scaleX(${share})` }),
-    ),
-    html("b", { "data-value": name }, percent(share)),
-  ];
-  const rest = largest.length > 8 && html("span", { class: "u-muted" }, `and ${largest.length - 8} more`);
-  return html("div", { class: "u-shares" }, largest.slice(0, 8).flatMap(row), rest);
-}
-
+/** The panel about one node: its answer if it is a leaf, its rule, and the training cases behind it. */
 function describe(picture, box, node) {
   if (!box) return [html("p", { class: "u-note" }, `Node ${node} is not drawn. Raise max_leaves to see it.`)];
-  const title = `${box.kind === "leaf" ? "Leaf" : "Node"} ${node}`;
-  const share = box.kind === "leaf" ? `, ${percent(box.leafShare)} of all` : "";
-  const facts = html("span", { class: "u-muted" }, ` weight ${amount(box.weight)}${share}`);
+  const isLeaf = box.kind === "leaf";
+  const title = isLeaf ? `Leaf ${node} ` : `Node ${node} tests ${picture.attributes[box.attribute]}`;
+  const because = box.withheld && "The model's options withhold it.";
   const conditions = rule(picture, box).map((condition) => html("li", {}, condition));
+  const part = `weight ${amount(box.weight)}, ${percent(box.weight / picture.boxes[0].weight)} of all`;
+  const differs = "The answer's probability may differ from these shares, since it also draws on the nodes above.";
+  const [own] = box.shares.filter(([k]) => k === box.answer).map(([, share]) => share);
   return [
-    html("div", { class: "u-caption", "data-value": "node" }, title, facts),
-    html("ul", { class: "u-rule-text", "data-value": "rule" }, conditions),
-    shareBars(picture.classes, box.shares, "share"),
+    html(
+      "div",
+      { class: "u-stack" },
+      html("div", { class: "u-caption", "data-value": "node" }, title),
+      isLeaf && answerLine("leaf", picture.classes[box.answer], box.confidence, because),
+      html("ul", { class: "u-rule-text", "data-value": "rule" }, conditions),
+    ),
+    html(
+      "div",
+      { class: "u-stack" },
+      html("div", { class: "u-caption" }, "Training cases here ", html("span", { class: "u-muted" }, part)),
+      shareBars(picture.classes, box.shares, "share"),
+      html("p", { class: "u-note" }, isLeaf && percent(own ?? 0) !== percent(box.confidence) && differs),
+    ),
   ];
-}
-
-/** A field for each attribute. Python traces what is typed, so without a kernel the fields only show. */
-function eventForm(model, { fields, picture }) {
-  const send = (name, text) => choose(model, "_typed", { ...model.get("_typed"), [name]: text });
-  const inputs = fields.map(({ name, outcomes, hint }) => {
-    const look = { disabled: Boolean(model.offline), ...onCommit((text) => send(name, text)) };
-    if (!outcomes) return html("input", { ...look, placeholder: hint });
-    const options = outcomes.map(([value, text]) => html("option", { value }, text));
-    return html("select", look, html("option", { value: "" }, "unknown"), options);
-  });
-  const labels = fields.map(({ name }, k) => html("label", {}, html("span", { class: "u-muted" }, name), inputs[k]));
-  const [form, result] = [html("div", { class: "u-fields" }, labels), html("div", { role: "status" })];
-  const clear = !model.offline && button("Clear", () => choose(model, "_typed", null));
-  const hint = model.offline ? "Tracing a new event needs a notebook." : "An empty field is unknown. Try {70 +- 3}.";
-  const node = html(
-    "div",
-    { class: "u-stack" },
-    html("div", { class: "u-bar" }, html("div", { class: "u-caption" }, "Follow an event"), clear),
-    form,
-    result,
-    html("p", { class: "u-note" }, fields.length ? hint : "This tree asks nothing: every event gets the same answer."),
-  );
-  let shown = {};
-  const show = () => {
-    const [typed, { problem, proba }] = [model.get("_typed"), model.get("_trace")];
-    form.hidden = Boolean(model.offline && !typed);
-    inputs.forEach((input, k) => {
-      const text = new Map(Object.entries(typed ?? {})).get(fields[k].name) ?? "";
-      if (text === shown[k]) return; // leave alone what is being typed
-      if (input.options && ![...input.options].some(({ value }) => value === text)) input.add(new Option(text, text));
-      input.value = shown[k] = text;
-    });
-    const message = problem && html("p", { class: "u-problem" }, problem);
-    result.replaceChildren(message || (proba ? shareBars(picture.classes, proba, "proba") : ""));
-  };
-  return { node, show };
 }
 
 /** Dragging pans the scrolling `port`, and the wheel with Ctrl, or a pinch, zooms it. */
@@ -103,31 +68,35 @@ function draw(root, model, kept) {
   const places = new Map(boxes.map(({ node }, i) => [node, i]));
   const folded = (kept.folded ??= new Set(tables.folded));
   const port = html("div", { class: "u-port" });
-  const [details, form] = [html("div", { class: "u-stack", "aria-live": "polite" }), eventForm(model, tables)];
+  const details = html("div", { class: "u-columns", "aria-live": "polite" });
   const select = (i) => choose(model, "selected", boxes[i].node);
   const selected = () => places.get(model.get("selected"));
-  let drawing, zoom, marked, traced;
+  const placeOf = (node) => places.get(node) ?? placeOf(tables.tree.parent[node]); // or of what stands for it
+  const canvas = { boxOf: (node) => boxes[placeOf(node)], select: (node) => select(placeOf(node)) };
+  const form = tables.tree && caseForm(model, tables, canvas);
+  let drawing, zoom, marked, masses;
 
   function zoomBy(factor, x = port.clientWidth / 2, y = port.clientHeight / 2) {
     const before = zoom;
     const [left, top] = [port.scrollLeft + x, port.scrollTop + y];
-    zoom = Math.max(Math.min(0.2, fitting()), Math.min(2.5, zoom * factor));
+    zoom = Math.max(LEGIBLE, Math.min(2.5, zoom * factor));
     drawing.scale(zoom, BADGE);
-    port.classList.toggle("u-far", zoom < 0.4);
     port.scrollTo((left * zoom) / before - x, (top * zoom) / before - y);
   }
-  const fitting = () => Math.min(1.15, (port.offsetWidth - 4) / (drawing.width + BADGE), 476 / drawing.height);
+  const fitting = ({ width, height }) => Math.min(1.15, (port.offsetWidth - 4) / (width + BADGE), PORT_HEIGHT / height);
 
+  /** Scrolls to a box if it is out of sight. A leaf goes to the right, so that the way to it shows. */
   function bringIntoView(i) {
     const [box, frame] = [drawing.parts.get(i)[0].getBoundingClientRect(), port.getBoundingClientRect()];
-    const shift = (low, high, start, end) => (low < start || high > end - 16 ? (low + high - start - end) / 2 : 0);
+    const outside = (low, high, start, end) => low < start || high > end - 16;
+    const across = boxes[i].kind === "test" ? box.left - frame.left - 16 : box.right - frame.right + 24;
     port.scrollBy(
-      shift(box.left, box.right, frame.left, frame.right),
-      shift(box.top, box.bottom, frame.top, frame.bottom),
+      outside(box.left, box.right, frame.left, frame.right) ? across : 0,
+      outside(box.top, box.bottom, frame.top, frame.bottom) ? (box.top + box.bottom - frame.top - frame.bottom) / 2 : 0,
     );
   }
 
-  function decorate(i, [card, branch], masses) {
+  function decorate(i, [card, branch]) {
     const box = boxes[i];
     const label = `${box.label.join(" ")} ${box.title}, ${box.detail}`;
     set(card, {
@@ -140,10 +109,11 @@ function draw(root, model, kept) {
     const middle = sizes.height / 2;
     if (box.kind === "test") {
       const sign = svg("path", { d: folded.has(i) ? "M-3 0h6M0-3v6" : "M-3 0h6" });
+      const circles = [svg("circle", { class: "u-reach", r: 20 }), svg("circle", { r: 7 })];
       const look = { class: "u-fold", transform: `translate(${box.width + 2} ${middle})`, onclick: () => toggle(i) };
-      set(card, { "aria-expanded": String(!folded.has(i)) }).append(svg("g", look, svg("circle", { r: 7 }), sign));
+      set(card, { "aria-expanded": String(!folded.has(i)) }).append(svg("g", look, ...circles, sign));
     }
-    const mass = masses?.[box.node];
+    const mass = masses?.[i];
     if (masses) for (const part of [card, branch]) part.classList.add(mass ? "u-lit" : "u-unlit");
     if (!mass) return;
     branch.firstChild?.setAttribute("stroke-width", 1 + 5 * mass);
@@ -156,8 +126,8 @@ function draw(root, model, kept) {
     const focused = port.contains(document.activeElement);
     const [left, top] = [port.scrollLeft, port.scrollTop];
     drawing = cards(picture, folded);
-    for (const [i, parts] of drawing.parts) decorate(i, parts, model.get("_trace").masses);
-    zoom ??= Math.max(0.85, fitting());
+    for (const [i, parts] of drawing.parts) decorate(i, parts);
+    zoom ??= Math.max(0.85, fitting(drawing));
     drawing.scale(zoom, BADGE);
     port.replaceChildren(set(drawing.node, { role: "tree", "aria-label": "The tree" }));
     port.scrollTo(left, top);
@@ -182,11 +152,29 @@ function draw(root, model, kept) {
     port.scrollBy(0, top() - before);
   }
 
-  function refold(tests) {
+  /** Folds just these tests, at a fresh zoom. In a tall tree a test is far from all else, so we turn to a leaf. */
+  function refold(tests, least = 0.85) {
     folded.clear();
     for (const i of tests) folded.add(i);
+    zoom = Math.max(least, fitting(tops(picture, folded)));
     redraw();
-    bringIntoView(drawing.parts.has(selected()) ? selected() : 0);
+    port.scrollTo(0, 0);
+    const ends = [...drawing.parts.keys()].filter((i) => boxes[i].kind !== "test" || folded.has(i));
+    const heaviest = ends.reduce((a, b) => (boxes[b].weight > boxes[a].weight ? b : a));
+    const isTall = drawing.height * zoom > 2 * PORT_HEIGHT;
+    bringIntoView(ends.includes(selected()) ? selected() : isTall ? heaviest : 0);
+  }
+
+  /** Shrinks the tree to the pane. What would then be too small to read is folded instead, the lightest first. */
+  function fit() {
+    const closed = new Set([...boxes.keys()].filter((i) => boxes[i].kind === "test"));
+    const open = [...drawing.parts.keys()].filter((i) => closed.has(i) && !folded.has(i));
+    for (const i of open.sort((a, b) => boxes[b].weight - boxes[a].weight)) {
+      if (i && closed.has(boxes[i].above)) continue;
+      closed.delete(i);
+      if (i && fitting(tops(picture, closed)) < LEGIBLE) closed.add(i);
+    }
+    refold(closed, LEGIBLE);
   }
 
   function navigate(event) {
@@ -205,7 +193,7 @@ function draw(root, model, kept) {
       "+": () => zoomBy(1.25),
       "-": () => zoomBy(0.8),
     }[event.key];
-    if (!action || event.ctrlKey || event.metaKey) return;
+    if (!action || hasModifier(event)) return;
     event.preventDefault();
     action();
   }
@@ -213,33 +201,43 @@ function draw(root, model, kept) {
   const tools = [
     button("−", () => zoomBy(0.8), { "aria-label": "Zoom out" }),
     button("+", () => zoomBy(1.25), { "aria-label": "Zoom in" }),
-    button("Fit", () => zoomBy(fitting() / zoom)),
+    button("Fit", fit),
     button("Unfold all", () => refold([])),
     button("Fold", () => refold(tables.folded)),
   ].slice(0, tables.folded.length ? 5 : 4);
   root.append(
     html("div", { class: "u-bar" }, legend(picture), html("div", { class: "u-choices" }, tools)),
     set(port, { onkeydown: navigate }),
-    html("p", { class: "u-note" }, tables.note),
-    html("div", { class: "u-columns" }, details, form.node),
+    html("div", {}, glossary(picture), html("p", { class: "u-note" }, `${picture.note} ${tables.note}`)),
+    details,
   );
+  if (form) root.insertBefore(form.node, tables.caseFirst ? root.querySelector(".u-bar") : null);
   panAndZoom(port, zoomBy);
 
-  let shown;
+  /** Lights the boxes that a case passes, and unfolds its main paths. */
+  function light(decision) {
+    masses = decision && boxes.map(() => 0);
+    for (const { node, mass } of decision?.ends ?? []) masses[placeOf(node)] += mass;
+    for (let i = boxes.length - 1; masses && i > 0; i--) masses[boxes[i].above] += masses[i];
+    masses?.forEach((mass, i) => mass >= 0.2 && folded.delete(i));
+  }
+
+  let shown, lit;
   return () => {
-    const { masses } = model.get("_trace");
-    const i = selected();
-    const moved = model.get("selected") !== shown;
-    let stale = !drawing || masses !== traced;
-    if (stale && masses) boxes.forEach(({ node }, k) => masses[node] >= 0.2 && folded.delete(k));
+    const decision = form?.show() ?? null;
+    const isNew = decision !== lit;
+    if (isNew) light((lit = decision));
+    const [i, moved] = [selected(), model.get("selected") !== shown || isNew];
+    let stale = isNew;
     for (let k = boxes[i]?.above; moved && k >= 0; k = boxes[k].above) stale = folded.delete(k) || stale;
-    [traced, shown] = [masses, model.get("selected")];
+    const isFirst = !drawing;
+    shown = model.get("selected");
     if (stale) redraw();
     else mark(port.contains(document.activeElement));
     if (moved && i !== undefined) bringIntoView(i);
     details.replaceChildren(...describe(picture, boxes[i], shown));
-    form.show();
+    if (isNew && decision && !isFirst) canvas.select(decision.leaf);
   };
 }
 
-export const view = widget(["selected", "_typed", "_trace"], draw, { fluid: true });
+export const view = widget(["selected", "_typed", "_cells"], draw, { fluid: true });
