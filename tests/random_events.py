@@ -1,16 +1,26 @@
 """Seeded tables with every kind of cell, and a comparison of trees."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 from numpy.testing import assert_allclose, assert_array_equal
 
 from uchoo_nb import ANY, Events, UChooClassifier, about, above, between
 
-LEARNERS = {"paper": UChooClassifier.paper, "c45": UChooClassifier.c45, "default": UChooClassifier}
+LEARNERS = {
+    "paper": UChooClassifier.paper,
+    "c45": UChooClassifier.c45,
+    "default": partial(UChooClassifier, weight_kind="counts"),
+}
 
 
-def random_frame(seed, rows=60, spread=0.08, missing=0.08):
-    "Four attributes that each tell something about the class, and whole weights from 0 to 3."
+def random_frame(seed, rows=60, spread=0.08, missing=0.08, varied=False, rules=True):
+    """Four attributes that each tell something about the class, and whole weights from 0 to 3.
+
+    A `varied` table also has grades in order, shops of which most are rare, and gaps that tell of the class.
+    Without `rules`, every distribution is written as shares: the default learner reads a range or `ANY` as a rule.
+    """
     rng = np.random.default_rng(seed)
     x, level = rng.normal(size=rows).round(2), rng.integers(0, 5, rows) * (rng.random(rows) < 0.5)
     colour, flag = rng.integers(0, 4, rows), rng.random(rows) < 0.3
@@ -29,12 +39,24 @@ def random_frame(seed, rows=60, spread=0.08, missing=0.08):
         "flag": lambda flag: ANY,
         "class": lambda label: {"B": 1, label: int(rng.integers(1, 4))},
     }
+    if not rules:
+        others["x"] = lambda x: {x: 1, round(x + 0.5, 2): 2, round(x + 1, 2): int(rng.integers(1, 3))}
+        others["colour"], others["flag"] = lambda colour: {"blue": 1, colour: 3}, lambda flag: {"no": 1, "yes": 1}
     for name, column in columns.items():
         for row in np.flatnonzero(rng.random(rows) < spread):
             column[row] = others[name](column[row])
         for row in np.flatnonzero(rng.random(rows) < missing * (name != "class")):
             column[row] = None
-    return pd.DataFrame(columns).assign(weight=rng.integers(0, 4, rows))
+    frame = pd.DataFrame(columns).assign(weight=rng.integers(0, 4, rows))
+    if varied:
+        grade = np.digitize(score + rng.normal(0, 1, rows), [-1, 0, 0.5, 1, 2])
+        frame["grade"] = pd.Categorical.from_codes(grade, list("FEDCBA"), ordered=True)
+        frame["shop"] = [
+            f"shop {k}" for k in np.where(score > 1.3, rng.zipf(2, rows), rng.integers(3, rows // 2, rows))
+        ]
+        for name, is_likely in {"level": score < 0, "grade": score > 1.5, "colour": abs(score - 0.6) < 0.5}.items():
+            frame.loc[is_likely & (rng.random(rows) < 0.7), name] = None
+    return frame
 
 
 def as_events(frame):
@@ -43,7 +65,7 @@ def as_events(frame):
 
 def assert_same_tree(one, other):
     one, other = one.fitted_.tree, other.fitted_.tree
-    for name in ("attribute", "first", "arity", "cut"):
+    for name in ("attribute", "first", "arity", "cut", "gap", "other"):
         assert_array_equal(one.nodes[name], other.nodes[name], strict=True)
     assert_array_equal(one.routes, other.routes, strict=True)
     for name in ("low", "high", "share"):

@@ -1,27 +1,51 @@
 """Every preset as plainly as it can be written: the learner of chapter 2, with other ways to choose and to prune.
 
 It shares no code with the engine. `X` holds numbers or outcome positions, and NaN where a cell is missing.
-`outcomes` has each attribute's number of outcomes, or 0 if it is numeric.
+`outcomes` has each attribute's number of outcomes, or 0 if it is numeric, and `ordered` those that have an order.
 """
 
 from dataclasses import dataclass
 from decimal import ROUND_CEILING, Decimal
+from itertools import pairwise
 from math import comb
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.special import rel_entr
 from scipy.stats import norm
 
 from uchoo_nb import textbook
-from uchoo_nb.textbook import Node, Sample, grow, measures
+from uchoo_nb.textbook import Node, Sample, grow, info, measures
 
-EPS = 1e-6
+EPS, ALL_KNOWN = 1e-6, np.finfo(float).max
+
+
+class Offer(NamedTuple):
+    gain: float
+    split_info: float
+    members: np.ndarray  # branches × values
+    cut: float | None = None
+    gap: int | None = None
+    other: int | None = None
 
 
 @dataclass
 class Question(textbook.Test):
-    groups: dict | None = None
+    gap: int | None = None
+    other: int | None = None
+    lightest: np.ndarray | float = 0  # the weight under which each row's fragment is dropped
     ramp: tuple | None = None
+
+    def divide(self, sample):
+        is_gap = sample.cells[self.attribute].sum(axis=1).to_numpy() == 0
+        for branch, part in enumerate(super().divide(sample)):
+            weights = (
+                part.weights
+                if self.gap is None
+                else np.where(is_gap, sample.weights * (branch == self.gap), part.weights)
+            )
+            yield part._replace(weights=weights * (weights >= self.lightest))
 
 
 def one_hot(x, count):
@@ -47,11 +71,17 @@ def shortest_decimal(below, above):
 
 
 class Twin:
-    def __init__(self, model, outcomes, classes):
-        self.p, self.outcomes, self.classes = model, outcomes, classes
+    def __init__(self, model, outcomes, classes, ordered=()):
+        self.p, self.outcomes, self.classes, self.ordered = model, outcomes, classes, ordered
+        self.eps = 1e-10 if model.criterion == "net_gain" else EPS
 
     def fit(self, X, y, w):
-        self.X, self.y, self.total = X, y, w.sum()
+        self.X, self.y, self.total, p = X, y, w.sum(), self.p
+        is_large = self.total > 5000 and p.criterion == "net_gain" and p.group_outcomes
+        self.most_cuts, self.lightest = (256, w * min(self.total / 1e6, 0.1)) if is_large else (np.inf, 0)
+        self.info, self.least_gain = info(np.bincount(y, w)), 0
+        if p.criterion == "net_gain" and p.leaf_cost:
+            self.least_gain = p.leaf_cost * (max(1, self.total / 1000) ** 0.25 - 1) / np.log(2)
         few = [n < 0.3 * w.sum() - EPS or n == 0 for n in self.outcomes]
         self.averaged = few if any(few) else [True] * len(few)
         cells = {a: one_hot(X[:, a], count) for a, count in enumerate(self.outcomes)}
@@ -71,41 +101,81 @@ class Twin:
     def table(self, rows, w, branch, arity):
         return np.array([self.count(rows[branch == j], w[branch == j]) for j in range(arity)])
 
-    def offer(self, a, rows, w):
-        "An attribute's gain, split info and cut, or None."
-        x, total, least = self.X[rows, a], w.sum(), self.p.min_leaf_weight
-        if self.outcomes[a] and self.p.group_outcomes:
-            return self.offer_groups(self.table(rows, w, x, self.outcomes[a]), total)
-        if self.outcomes[a]:
-            table = self.table(rows, w, x, self.outcomes[a])
-            return (*measures(table, total), None) if (table.sum(axis=1) >= least - EPS).sum() >= 2 else None
-        if self.p.criterion != "gain_ratio":
-            least = max(least, min(25, 0.1 * w[~np.isnan(x)].sum() / self.classes))
-        values, best, cuts = np.unique(x[~np.isnan(x)]), (0, 0, None), 0
-        for below, above in zip(values, values[1:], strict=False):  # noqa: RUF007
-            table = self.table(rows, w, np.where(np.isnan(x), -1, x > below), 2)
-            if table.sum(axis=1).min() >= least - EPS:
-                cuts += 1
-                gain, split_info = measures(table, total)
-                if gain > best[0] + EPS:
-                    best = gain, split_info, self.cut(a, below, above)
-        gain = best[0] - np.log2(max(cuts, 1)) / total * {"gain_ratio": 0, "c45": 1, "net_gain": 0.5}[self.p.criterion]
-        return (gain, *best[1:]) if gain > EPS else None
+    def offer(self, a, sample):
+        "An attribute's best test, or None."
+        p, tally, counts = self.p, textbook.tally(sample, a), sample.weights @ sample.classes.to_numpy()
+        table, total, charge = tally.to_numpy(), counts.sum(), 0
+        if not self.outcomes[a] or (a in self.ordered and p.group_outcomes):
+            best, charge = self.offer_cut(a, table, tally.index.to_numpy(), total)
+        elif p.group_outcomes:
+            best = self.offer_groups(table, total)
+        else:
+            is_fair = (table.sum(axis=1) >= p.min_leaf_weight - EPS).sum() >= 2
+            best = Offer(*measures(table, total), np.eye(len(table), dtype=bool)) if is_fair else None
+        known, gaps = table.sum(axis=0), np.maximum(counts - table.sum(axis=0), 0)
+        has_gaps = p.missing != "spread" and min(known.sum(), gaps.sum()) > EPS
+        price = (p.missing == "auto") * (np.count_nonzero(counts) - 1) / 2 * np.log2(max(total, 2)) / total
+        if best and has_gaps:
+            best = self.place_gaps(best, best.members @ table, gaps, price)
+        if best:
+            best = best._replace(gain=best.gain - charge) if not charge or best.gain > charge + self.eps else None
+        if has_gaps and min(known.sum(), gaps.sum()) >= p.min_leaf_weight - EPS:
+            gain, split_info = measures(np.array([known, gaps]), total)
+            if gain - price > (best.gain if best else 0) + self.eps:
+                members = np.array([[True], [False]]).repeat(len(table), axis=1)
+                return Offer(gain - price, split_info, members, ALL_KNOWN, 1, 0)
+        return best
 
-    def offer_groups(self, table, total):
-        seen, classes, best = np.flatnonzero(table.sum(axis=1)), table.sum(axis=0), (0, 0, None)
-        k, heaviest = len(seen), [c for c in np.argsort(-classes.round(7), kind="stable")[:3] if classes[c] > EPS]
-        for c in heaviest if k > 1 and table.sum() >= 2 * k - EPS else []:
-            share = table[seen, c] / table[seen].sum(axis=1)
-            for bound in np.unique(share.round(9))[:-1]:
-                high = share > bound + EPS
-                sides = np.array([table[seen[~high]].sum(axis=0), table[seen[high]].sum(axis=0)])
+    def place_gaps(self, offer, branches, gaps, price):
+        best, total = offer._replace(gain=-1) if self.p.missing == "branch" else offer, branches.sum() + gaps.sum()
+        price += measures(branches, total)[0] - offer.gain  # what a grouping was charged
+        for branch in np.flatnonzero(branches.sum(axis=1)):
+            gain, split_info = measures(branches + np.outer(np.arange(len(branches)) == branch, gaps), total)
+            if gain - price > best.gain + self.eps:
+                best = offer._replace(gain=gain - price, split_info=split_info, gap=branch)
+        return best
+
+    def offer_cut(self, a, table, values, total):
+        least, best, cuts = self.p.min_leaf_weight, None, 0
+        if self.p.criterion != "gain_ratio":
+            least = max(least, min(25, 0.1 * table.sum() / self.classes))
+        for below, above in pairwise(values[table.sum(axis=1) > 0]):
+            sides = np.array([values <= below, values > below]) @ table
+            if sides.sum(axis=1).min() >= least - EPS:
+                cuts, (gain, split_info) = cuts + 1, measures(sides, total)
+                if gain > (best.gain if best else 0) + self.eps:
+                    cut = (below + above) / 2 if self.outcomes[a] else self.cut(a, below, above)
+                    best = Offer(gain, split_info, np.array([values <= cut, values > cut]), cut)
+        rate = {"gain_ratio": 0, "c45": 1, "net_gain": 0.5}[self.p.criterion]
+        return best, rate * np.log2(np.clip(cuts, 1, self.most_cuts)) / total
+
+    def rare(self, table):
+        "Which of the outcomes that occur have not earned a place."
+        weights, k = table.sum(axis=1), len(table)
+        evidence = rel_entr(table, np.outer(weights, table.sum(axis=0) / table.sum())).sum(axis=1) / np.log(2)
+        evidence[(k <= 8) | (8 * weights >= table.sum() - EPS)] = np.inf
+        evidence[weights < 2 - EPS] = 0
+        placed = max((j for j in range(1, k + 1) if (evidence >= 2.5 + np.log2(k / j)).sum() >= j), default=1)
+        return evidence < 2.5 + np.log2(k / placed)
+
+    def offer_groups(self, whole, total):
+        seen, classes, best = np.flatnonzero(whole.sum(axis=1)), whole.sum(axis=0), None
+        table, k = whole[seen], len(seen)
+        heaviest = [c for c in np.argsort(-classes.round(7), kind="stable")[:3] if classes[c] > EPS]
+        for c in heaviest if k > 1 else []:
+            share, rare = table[:, c] / table.sum(axis=1), self.rare(table)
+            share[rare] = table[rare, c].sum() / (table[rare].sum() or 1)
+            for bound in np.unique(share.round(12))[:-1]:
+                high = share > bound + 1e-10
+                sides = np.array([~high, high]) @ table
                 if sides.sum(axis=1).min() >= self.p.min_leaf_weight - EPS:
                     gain, split_info = measures(sides, total)
                     gain -= np.log2(comb(k, high.sum()) * (k - 1) / 2) / total
-                    if gain > best[0] + EPS:
-                        best = gain, split_info, dict(zip(seen.tolist(), high.tolist(), strict=True))
-        return best if best[0] else None
+                    if gain > (best.gain if best else 0) + self.eps:
+                        members, other = np.zeros((2, len(whole)), bool), int(high[rare][0]) if rare.sum() > 1 else None
+                        members[:, seen] = ~high, high
+                        best = Offer(gain, split_info, members, other=other)
+        return best
 
     def ramp(self, test, rows, w):
         x, ends = self.X[rows, test.attribute], []
@@ -142,26 +212,20 @@ class Twin:
         w = sample.weights[rows]
         if self.count(rows, w).max() >= p.purity * w.sum() - EPS or w.sum() < 2 * p.min_leaf_weight - EPS:
             return None
-        offers = {a: offer for a in range(len(self.outcomes)) if (offer := self.offer(a, rows, w))}
+        offers = {a: offer for a in range(len(self.outcomes)) if (offer := self.offer(a, sample))}
         if p.criterion == "c45":
-            gains = [offer[0] for a, offer in offers.items() if self.averaged[a]]
-            offers = {a: offer for a, offer in offers.items() if gains and offer[0] >= np.mean(gains) - 0.001}
-        best, test = 0, None
-        for a, (gain, split_info, cut) in offers.items():
+            gains = [offer.gain for a, offer in offers.items() if self.averaged[a]]
+            offers = {a: offer for a, offer in offers.items() if gains and offer.gain >= np.mean(gains) - 0.001}
+        is_unexplained = w.sum() >= self.total / 16 and info(self.count(rows, w)) >= 0.9 * self.info
+        best, test = 0 if is_unexplained else self.least_gain / w.sum(), None
+        for a, (gain, split_info, members, cut, gap, other) in offers.items():
             score = gain if p.criterion == "net_gain" else gain / split_info
-            if score > best + EPS:
-                best, test = score, self.question(a, cut, sample.cells[a].columns)
-        if test and test.cut is not None and p.softness:
+            if score > best + self.eps:
+                cut, other = (None, other) if self.outcomes[a] else (cut, None)
+                best, test = score, Question(a, cut, members, gap, other, self.lightest)
+        if test and test.cut not in (None, ALL_KNOWN) and p.softness:
             test.ramp = self.ramp(test, rows, w)
         return test
-
-    def question(self, a, offered, values):
-        "The test for what `offer` found: a cut, two groups, or None for a branch to each outcome."
-        if not self.outcomes[a]:
-            return Question(a, offered, np.array([values <= offered, values > offered]))
-        if not offered:
-            return Question(a, None, np.eye(len(values), dtype=bool))
-        return Question(a, None, np.array([[offered.get(v) == j for v in values] for j in (0, 1)]), offered)
 
     def over_leaves(self, node, measure):
         return (
@@ -218,20 +282,21 @@ class Twin:
 
 def descend(tree, row, node=0, mass=1.0):
     "The nodes of a fitted tree at which a plain row ends, with their masses."
-    test, children = tree.nodes[node], tree.children(node)
-    if not children:
+    if tree.is_leaf[node]:
         return [(node, mass)]
-    x = row[test["attribute"]]
+    test = tree.test(node)
+    x, children = row[test.attribute], test.children
     if np.isnan(x):
-        shares = tree.nodes["share"][children]
-    elif test["routes"]:
-        branch = dict(tree.routes_of(node).tolist()).get(int(x))
+        shares = tree.share[children] if test.gap is None else np.arange(len(children)) == test.gap
+    elif test.routes:
+        branch = test.routes.get(int(x), test.other)
         if branch is None:
             return [(node, mass)]
         shares = np.arange(len(children)) == branch
     else:
-        ramp = [test["low"], test["cut"], test["high"]]
-        first = 1 if x <= ramp[0] else 0 if x >= ramp[2] else np.interp(x, ramp, [1, 0.5, 0])
+        first = (
+            1 if x <= test.low else 0 if x >= test.high else np.interp(x, [test.low, test.cut, test.high], [1, 0.5, 0])
+        )
         shares = [first, 1 - first]
     return [
         end
@@ -243,7 +308,7 @@ def descend(tree, row, node=0, mass=1.0):
 
 def probabilities(tree, X, y, w, smoothing):
     "What each node of a fitted tree should answer, given its training rows."
-    soft, proba, parents = np.zeros_like(tree.counts), [], tree.nodes["parent"]
+    soft, proba, parents = np.zeros_like(tree.counts), [], tree.parent
     for row, label, weight in zip(X, y, w, strict=True):
         for node, mass in descend(tree, row):
             while node >= 0:

@@ -12,56 +12,77 @@ import numpy as np
 
 from ..compiled import inline
 from .cuts import offer_cut
-from .gain import Outcomes, Sums, count_known, offer_branches, tabulate, xlogx
+from .entries import Entries
+from .gain import Outcomes, Sums, bits_of, offer_branches, weight_of, xlogx
+from .gaps import offer_gaps, place_gaps, tabulate_sides, weigh_gaps
 from .groups import offer_groups
 from .limits import C45, GAIN_RATIO, NET_GAIN, TOLERANCE, Settings
-from .lists import Entries
-from .nodes import Records
+from .nodes import NO_BRANCH, Records
 
 # %% auto #0
-__all__ = ['KIND', 'make_offer', 'averaged', 'winner', 'short_cut']
+__all__ = ['KIND', 'slack_of', 'least_side', 'charge', 'make_offer', 'averaged', 'winner', 'short_cut']
 
 # %% ../../nbs/04_tree/09_choice.ipynb #f2ec3e0e
+@inline
+def slack_of(sums: Sums, settings: Settings) -> float:
+    "The bits by which two gains at a node may differ, and count as equal."
+    weight, usual = weight_of(sums, sums.total), 1e-10 if settings.criterion == NET_GAIN else TOLERANCE
+    return max(1e-13 * weight, min(usual * weight, 1e-3 * bits_of(sums, sums.total)))
+
+# %% ../../nbs/04_tree/09_choice.ipynb #d0185591
 KIND = np.dtype(
     [
         ("outcomes", np.int32),  # 0 for a numeric attribute
+        ("is_cut", np.bool_),  # whether its values have an order that tests follow
         ("averaged", np.bool_),  # whether its gain counts toward the mean
         ("at_middle", np.bool_),  # whether its cuts stay exactly halfway between two values
+        ("asked", np.bool_),  # whether every event had the column
+        ("missing", np.int32),  # what becomes of its gaps
     ],
     align=True,
 )
 
 
 @inline
+def least_side(sums: Sums, settings: Settings) -> float:
+    "The weight that each side of a cut needs."
+    guard = min(25.0, 0.1 * weight_of(sums, sums.known) / len(sums.total))
+    return max(settings.min_leaf_weight, guard * (settings.criterion != GAIN_RATIO))
+
+
+@inline
+def charge(cuts: int, settings: Settings) -> float:
+    "The bits that the best of so many cuts is charged."
+    rate = 0.0 if settings.criterion == GAIN_RATIO else 1.0 if settings.criterion == C45 else 0.5
+    return rate * math.log2(min(cuts, settings.most_cuts)) if cuts > 1 else 0.0
+
+# %% ../../nbs/04_tree/09_choice.ipynb #5efef47b
+@inline
 def make_offer(
-    entries: Entries,
-    kind: Any,
-    sums: Sums,
-    outcomes: Outcomes,
-    weight: float,
-    floor: float,
-    settings: Settings,
-    offer: Any,
-) -> int:
-    "Fill `offer` with an attribute's best test; a cut must gain over `floor`. Return the `outcomes` filled."
-    rows, least = 0, settings.min_leaf_weight
-    stop, known = count_known(entries, sums)
-    if kind["outcomes"]:
-        rows = tabulate(entries, sums, stop, outcomes)
-        if settings.grouped:
-            offer_groups(outcomes, rows, sums, known, least, TOLERANCE * weight, offer)
-        else:
-            offer_branches(outcomes, rows, sums, known, least, offer)
+    entries: Entries, outcomes: Outcomes, rows: int, sums: Sums, kind: Any, settings: Settings,
+    floor: float, slack: float, offer: Any,
+) -> None:  # fmt: skip
+    "Fill `offer` from an attribute's known `entries`, or its `rows` of `outcomes`. A cut must gain over `floor`."
+    offer["admissible"], offer["gain"], offer["arity"], offer["below"] = False, 0, 2, 0
+    offer["gap"] = offer["other"] = NO_BRANCH
+    least, (has_evidence, told) = settings.min_leaf_weight, weigh_gaps(sums, kind["missing"])
+    if kind["is_cut"]:
+        offer_cut(entries, sums, least_side(sums, settings), max(floor - told, 0.0), slack, offer)
+    elif settings.grouped:
+        offer_groups(outcomes, rows, sums, least, slack, offer)
     else:
-        if settings.criterion != GAIN_RATIO:
-            least = max(least, min(25.0, 0.1 * known / len(sums.total)))
-        offer_cut(entries, sums, stop, known, least, floor * weight, TOLERANCE * weight, offer)
-    if settings.criterion != GAIN_RATIO and offer["choices"] > 0:
-        offer["gain"] -= offer["choices"] * (1 if settings.criterion == C45 else 0.5)
-        offer["admissible"] &= offer["gain"] > TOLERANCE * weight
-    offer["gain"] /= weight
-    offer["split_info"] = (offer["split_info"] + xlogx(sums.table, weight) - xlogx(sums.table, weight - known)) / weight
-    return rows
+        offer_branches(outcomes, rows, sums, least, offer)
+    if has_evidence and offer["admissible"]:
+        if kind["is_cut"]:
+            tabulate_sides(entries, sums, offer["below"], outcomes)
+        place_gaps(outcomes, 2 if kind["is_cut"] else rows, sums, told, kind["missing"], slack, offer)
+    if offer["admissible"]:
+        offer["gain"] -= charge(offer["cuts"], settings)
+        offer["admissible"] = offer["gain"] > slack or not kind["is_cut"]
+    if has_evidence:
+        offer_gaps(sums, told, least, slack, offer)
+    weight = weight_of(sums, sums.total)
+    offer["split_info"] += xlogx(sums.table, weight) - xlogx(sums.table, weight - weight_of(sums, sums.known))
 
 # %% ../../nbs/04_tree/09_choice.ipynb #8378a7c7
 def averaged(outcomes: list[int], total_weight: float) -> list[bool]:
@@ -71,19 +92,19 @@ def averaged(outcomes: list[int], total_weight: float) -> list[bool]:
 
 
 @inline
-def winner(offers: Records, kinds: Records, settings: Settings) -> int:
-    "The attribute to test, or -1. Of equal scores, the first wins."
-    gains, count = 0.0, 0
+def winner(offers: Records, kinds: Records, settings: Settings, weight: float, slack: float) -> int:
+    "The attribute to test at a node of this `weight`, or -1. Of equal scores, the first wins."
+    gains, count, is_net = 0.0, 0, settings.criterion == NET_GAIN
     for a in range(len(offers)):
         if offers[a]["admissible"] and kinds[a]["averaged"]:
             gains, count = gains + offers[a]["gain"], count + 1
-    enough = 0.0 if settings.criterion != C45 else gains / count - 0.001 if count else np.inf
+    enough = 0.0 if settings.criterion != C45 else gains / count - 0.001 * weight if count else np.inf
     best, best_score = -1, 0.0
     for a in range(len(offers)):
         offer = offers[a]
         if offer["admissible"] and offer["gain"] >= enough and offer["split_info"] > 0:
-            score = offer["gain"] / (1 if settings.criterion == NET_GAIN else offer["split_info"])
-            if score > best_score + TOLERANCE:
+            score = offer["gain"] / (1 if is_net else offer["split_info"])
+            if score > best_score + (slack if is_net else TOLERANCE):
                 best, best_score = a, score
     return best
 

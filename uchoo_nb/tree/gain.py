@@ -14,12 +14,12 @@ from numpy.typing import NDArray
 
 from ..compiled import inline
 from ..data.masses import Floats, Longs
+from .entries import MISSING, Entries, label_at, next_value, weight_at
 from .limits import TOLERANCE
-from .lists import MISSING, Entries, weight_at
 
 # %% auto #0
-__all__ = ['OFFER', 'xlogx_table', 'xlogx', 'Sums', 'make_sums', 'count_known', 'next_value', 'add_value', 'Outcomes',
-           'make_outcomes', 'tabulate', 'offer_branches']
+__all__ = ['OFFER', 'xlogx_table', 'xlogx', 'Sums', 'make_sums', 'weight_of', 'bits_of', 'count_known', 'add_value', 'Outcomes',
+           'make_outcomes', 'put_row', 'tabulate', 'offer_branches']
 
 # %% ../../nbs/04_tree/05_gain.ipynb #a6692801
 @cache
@@ -36,123 +36,143 @@ def xlogx(table: Floats, x: float) -> float:
         return float(table[np.uint32(x)])
     return x * math.log2(x) if x > 0 else 0.0
 
-# %% ../../nbs/04_tree/05_gain.ipynb #7e48bd70
+# %% ../../nbs/04_tree/05_gain.ipynb #b6525220
 class Sums(NamedTuple):
     "Class weights at one node."
 
     present: NDArray[np.uint32]  # the classes that have weight
+    table: Floats  # of h; empty unless all these weights are whole numbers within it
     total: Floats
     known: Floats  # of the items whose value is known
     unlisted: Floats  # of the items that have the common value
-    left: Floats  # of the entries passed so far
+    before: Floats  # of the values below the first entry, if the list is only a stretch of the whole
+    left: Floats  # of the values passed so far
     term: Floats  # h(left) + h(known - left)
-    block: Floats  # of the entries that the search would like to skip
-    table: Floats  # of h; empty unless all these weights are whole numbers within it
+    block: Floats  # of some entries, or of a branch
 
 
 def make_sums(total: Floats) -> Sums:
     "The sums of a node with the class weights `total`, and memory for any node below it."
-    known, unlisted, left, term, block = np.empty((5, len(total)))
-    power = next((power for power in (12, 16, 20) if total.sum() < 2**power), 22)
-    return Sums(np.arange(len(total), dtype=np.uint32), total, known, unlisted, left, term, block, xlogx_table(power))
+    weight, sums = total.sum(), np.zeros((7, len(total)))
+    table = xlogx_table(12 if weight < 2**12 else 16 if weight < 2**16 else 20)
+    sums[:2] = total
+    return Sums(np.arange(len(total), dtype=np.uint32), table, *sums)
+
+# %% ../../nbs/04_tree/05_gain.ipynb #7e48bd70
+@inline
+def weight_of(sums: Sums, counts: Floats) -> float:
+    "The sum of some class weights."
+    weight = 0.0
+    for c in sums.present:
+        weight += counts[c]
+    return weight
+
+
+@inline
+def bits_of(sums: Sums, counts: Floats) -> float:
+    "The bits of some class weights."
+    weight, terms = 0.0, 0.0
+    for c in sums.present:
+        weight, terms = weight + counts[c], terms + xlogx(sums.table, counts[c])
+    return xlogx(sums.table, weight) - terms
 
 # %% ../../nbs/04_tree/05_gain.ipynb #aaab9b99
 @inline
-def count_known(entries: Entries, sums: Sums) -> tuple[int, float]:
-    "Fill `sums.known` and `sums.unlisted`. Return the number of entries with a value, and the known weight."
-    stop, known = len(entries.value), 0.0
+def count_known(entries: Entries, sums: Sums) -> Entries:
+    "Fill `sums.known` and `sums.unlisted`, and return the entries that have a value."
+    stop = len(entries.value)
     for c in sums.present:
-        sums.known[c] = sums.total[c]
+        sums.known[c], sums.before[c] = sums.total[c], 0
     while stop > 0 and entries.value[stop - 1] == MISSING:
         stop -= 1
-        sums.known[entries.items[entries.item[stop]]["label"]] -= weight_at(entries, stop)
-    for c in sums.present:
-        sums.unlisted[c], sums.left[c] = sums.known[c], 0
+        sums.known[label_at(entries, stop)] -= weight_at(entries, stop)
     if entries.common == entries.common:
+        for c in sums.present:
+            sums.unlisted[c] = sums.known[c]
         for entry in range(stop):
-            item = entries.items[entries.item[entry]]
-            sums.unlisted[item["label"]] -= item["weight"]
-    for c in sums.present:
-        if entries.common == MISSING:
-            sums.known[c] -= sums.unlisted[c]
-        known += sums.known[c]
-    return stop, known
-
-# %% ../../nbs/04_tree/05_gain.ipynb #39f0b890
-@inline
-def next_value(entries: Entries, entry: int, stop: int, last: float) -> float:
-    "The least value above `last`, where `entry` is the first entry above it; `MISSING` if there is none."
-    value = float(entries.value[np.uint64(entry)]) if entry < stop else MISSING
-    return entries.common if last < entries.common < value else value
+            sums.unlisted[label_at(entries, entry)] -= weight_at(entries, entry)
+        for c in sums.present:
+            sums.known[c] -= sums.unlisted[c] * (entries.common == MISSING)
+    return Entries(entries.items, entries.item, entries.value[:stop], entries.mass, entries.common)
 
 
 @inline
-def add_value(entries: Entries, sums: Sums, entry: int, stop: int, value: float) -> tuple[int, float]:
+def add_value(entries: Entries, sums: Sums, entry: int, value: float) -> tuple[int, float]:
     "Add the items that have `value` to `sums.left`. Return the next entry, and the weight added."
     added = 0.0
     if value == entries.common:
         for c in sums.present:
             sums.left[c] += sums.unlisted[c]
             added += sums.unlisted[c]
-    while entry < stop and entries.value[np.uint64(entry)] == value:
-        weight = weight_at(entries, np.uint64(entry))
-        sums.left[entries.items[entries.item[np.uint64(entry)]]["label"]] += weight
+    while entry < len(entries.value) and entries.value[np.uint64(entry)] == value:
+        weight = weight_at(entries, entry)
+        sums.left[label_at(entries, entry)] += weight
         added += weight
         entry += 1
     return entry, added
 
-# %% ../../nbs/04_tree/05_gain.ipynb #2c1f9189
+# %% ../../nbs/04_tree/05_gain.ipynb #39f0b890
 OFFER = np.dtype(
     [
         ("admissible", np.bool_),
         ("gain", np.float64),
         ("split_info", np.float64),
-        ("choices", np.float64),  # the logarithm of the number of tests that this one is the best of
+        ("cuts", np.int64),  # the number of cuts that this one is the best of
         ("below", np.float64),  # the values on either side of a cut
         ("above", np.float64),
+        ("arity", np.int64),
+        ("gap", np.int64),  # as in a node
+        ("other", np.int64),
     ],
     align=True,
 )
 
-# %% ../../nbs/04_tree/05_gain.ipynb #7ce51f38
+# %% ../../nbs/04_tree/05_gain.ipynb #2c1f9189
 class Outcomes(NamedTuple):
     "The outcomes that occur at a node, in ascending order."
 
     outcome: Floats
     weight: Floats
-    counts: Floats  # outcomes × classes present
+    share: Floats  # this and the next are for grouping them
+    evidence: Floats
     branch: Longs  # that each would take
-    share: Floats  # these two are for sorting them
     order: Longs
+    counts: Floats  # outcomes × classes present
 
 
 def make_outcomes(rows: int, classes: int) -> Outcomes:
-    (outcome, weight, share), (branch, order) = np.empty((3, rows)), np.empty((2, rows), np.int64)
-    return Outcomes(outcome, weight, np.empty((rows, classes)), branch, share, order)
+    (outcome, weight, share, evidence), (branch, order) = np.empty((4, rows)), np.empty((2, rows), np.int64)
+    return Outcomes(outcome, weight, share, evidence, branch, order, np.empty((rows, classes)))
 
 
 @inline
-def tabulate(entries: Entries, sums: Sums, stop: int, outcomes: Outcomes) -> int:
+def put_row(outcomes: Outcomes, row: int, value: float, sums: Sums) -> None:
+    "Move `sums.left` into a row, as the class weights of `value`."
+    outcomes.outcome[row], outcomes.branch[row], outcomes.weight[row] = value, row, weight_of(sums, sums.left)
+    for k, c in enumerate(sums.present):
+        outcomes.counts[row, k], sums.left[c] = sums.left[c], 0
+
+
+@inline
+def tabulate(entries: Entries, sums: Sums, outcomes: Outcomes) -> int:
     "Fill `outcomes`, and return their number."
-    entry, row, value = 0, 0, next_value(entries, 0, stop, -np.inf)
+    for c in sums.present:
+        sums.left[c] = 0
+    entry, row, value = 0, 0, next_value(entries, 0, -np.inf)
     while value != MISSING:
-        entry, outcomes.weight[row] = add_value(entries, sums, entry, stop, value)
-        for k, c in enumerate(sums.present):
-            outcomes.counts[row, k], sums.left[c] = sums.left[c], 0
-        outcomes.outcome[row], outcomes.branch[row] = value, row
-        row, value = row + 1, next_value(entries, entry, stop, value)
+        entry = add_value(entries, sums, entry, value)[0]
+        put_row(outcomes, row, value, sums)
+        row, value = row + 1, next_value(entries, entry, value)
     return row
 
-# %% ../../nbs/04_tree/05_gain.ipynb #3c4bb8c4
+# %% ../../nbs/04_tree/05_gain.ipynb #d6f5cb63
 @inline
-def offer_branches(outcomes: Outcomes, rows: int, sums: Sums, known: float, least: float, offer: Any) -> None:
+def offer_branches(outcomes: Outcomes, rows: int, sums: Sums, least: float, offer: Any) -> None:
     "Offer the test with a branch for each outcome, if two of them weigh `least`."
-    heavy, weights, gain = 0, 0.0, xlogx(sums.table, known)
-    for c in sums.present:
-        gain -= xlogx(sums.table, sums.known[c])
+    heavy, weights, gain = 0, 0.0, bits_of(sums, sums.known)
     for row in range(rows):
         heavy += outcomes.weight[row] >= least - TOLERANCE
         weights += xlogx(sums.table, outcomes.weight[row])
         for k in range(len(sums.present)):
             gain += xlogx(sums.table, outcomes.counts[row, k])
-    offer["admissible"], offer["gain"], offer["split_info"], offer["choices"] = heavy >= 2, gain - weights, -weights, 0
+    offer["admissible"], offer["gain"], offer["split_info"], offer["arity"] = heavy >= 2, gain - weights, -weights, rows

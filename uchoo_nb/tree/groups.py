@@ -12,11 +12,11 @@ import numpy as np
 
 from ..compiled import inline
 from ..data.masses import Floats, Longs
-from .gain import Outcomes, Sums, xlogx
+from .gain import Outcomes, Sums, bits_of, weight_of, xlogx
 from .limits import TOLERANCE
 
 # %% auto #0
-__all__ = ['sort_rows', 'next_heaviest', 'scan_order', 'offer_groups']
+__all__ = ['FEW', 'DOUBT', 'sort_rows', 'next_heaviest', 'find_rare', 'order_by_share', 'scan_order', 'offer_groups']
 
 # %% ../../nbs/04_tree/07_groups.ipynb #851f9d27
 @inline
@@ -44,45 +44,83 @@ def next_heaviest(sums: Sums, first: int, second: int) -> int:
     return best
 
 # %% ../../nbs/04_tree/07_groups.ipynb #beae43fb
+FEW, DOUBT = 8, 2.5
+
+
+@inline
+def find_rare(outcomes: Outcomes, rows: int, sums: Sums, known: float) -> float:
+    "Fill `outcomes.evidence`, and return the bar that the rare outcomes fall short of."
+    for c in sums.present:
+        sums.term[c] = math.log2(known / max(sums.known[c], 1e-300)) if rows > FEW else 0
+    for row in range(rows):
+        weight = outcomes.weight[row]
+        evidence = 0.0 if weight < 2 - TOLERANCE else np.inf
+        if evidence and rows > FEW and weight * FEW < known - TOLERANCE:
+            evidence = -xlogx(sums.table, weight)
+            for k, c in enumerate(sums.present):
+                evidence += xlogx(sums.table, outcomes.counts[row, k]) + outcomes.counts[row, k] * sums.term[c]
+        outcomes.evidence[row] = evidence
+    placed, before, bar = rows, 0, 0.0
+    while placed and placed != before:
+        placed, before, bar = 0, placed, DOUBT + math.log2(rows / placed)
+        for row in range(rows):
+            placed += outcomes.evidence[row] >= bar
+    return bar
+
+# %% ../../nbs/04_tree/07_groups.ipynb #b14fe20d
+@inline
+def order_by_share(outcomes: Outcomes, rows: int, k: int, bar: float) -> None:
+    "Sort the outcomes by their share of the `k`th class present. The rare ones have one share among them."
+    count, weight = 0.0, 0.0
+    for row in range(rows):
+        if outcomes.evidence[row] < bar:
+            count, weight = count + outcomes.counts[row, k], weight + outcomes.weight[row]
+    for row in range(rows):
+        part, whole = (
+            (count, weight) if outcomes.evidence[row] < bar else (outcomes.counts[row, k], outcomes.weight[row])
+        )
+        outcomes.share[row] = part / whole if whole > 0 else 0
+    sort_rows(outcomes.order, outcomes.share, rows)
+
+# %% ../../nbs/04_tree/07_groups.ipynb #2f707267
 @inline
 def scan_order(outcomes: Outcomes, rows: int, sums: Sums, known: float, least: float, slack: float, offer: Any) -> int:
     "Put in `offer` any cut of `outcomes.order` that beats it. Return how many outcomes are before that cut, or 0."
-    order, share, base = outcomes.order, outcomes.share, xlogx(sums.table, known)
+    order, share, bits = outcomes.order, outcomes.share, bits_of(sums, sums.known)
     for c in sums.present:
-        sums.left[c], base = 0, base - xlogx(sums.table, sums.known[c])
+        sums.left[c] = 0
     left, price, size = 0.0, math.log2((rows - 1) / 2), 0
     for j in range(1, rows):
         left, price = left + outcomes.weight[order[j - 1]], price + math.log2((rows - j + 1) / j)
-        for k in range(len(sums.present)):
-            sums.left[sums.present[k]] += outcomes.counts[order[j - 1], k]
-        if share[order[j]] > share[order[j - 1]] + TOLERANCE and min(left, known - left) >= least - TOLERANCE:
+        for k, c in enumerate(sums.present):
+            sums.left[c] += outcomes.counts[order[j - 1], k]
+        if share[order[j]] > share[order[j - 1]] + 1e-10 and min(left, known - left) >= least - TOLERANCE:
             sides = xlogx(sums.table, left) + xlogx(sums.table, known - left)
-            gain = base - sides - price
+            gain = bits - sides - price
             for c in sums.present:
                 gain += xlogx(sums.table, sums.left[c]) + xlogx(sums.table, sums.known[c] - sums.left[c])
             if gain > offer["gain"] + slack:
                 offer["admissible"], offer["gain"], offer["split_info"], size = True, gain, -sides, j
     return size
 
-# %% ../../nbs/04_tree/07_groups.ipynb #f1e84823
+# %% ../../nbs/04_tree/07_groups.ipynb #bcad4a49
 @inline
-def offer_groups(
-    outcomes: Outcomes, rows: int, sums: Sums, known: float, least: float, slack: float, offer: Any
-) -> None:
+def offer_groups(outcomes: Outcomes, rows: int, sums: Sums, least: float, slack: float, offer: Any) -> None:
     "Offer the best division of the outcomes into two groups, and write it into `outcomes.branch`."
-    offer["admissible"], offer["gain"], offer["choices"] = False, 0, 0
-    if rows < 2 or known < 2 * rows - TOLERANCE:
+    if rows < 2:
         return
-    last, before = -1, -1
+    known, last, before = weight_of(sums, sums.known), -1, -1
+    bar = find_rare(outcomes, rows, sums, known)
     for _ in range(3 if len(sums.present) > 2 else 1):
         last, before = next_heaviest(sums, last, before), last
         if last < 0:
             break
-        for row in range(rows):
-            outcomes.share[row] = outcomes.counts[row, last] / outcomes.weight[row] if outcomes.weight[row] > 0 else 0
-        sort_rows(outcomes.order, outcomes.share, rows)
-        size = scan_order(outcomes, rows, sums, known, least, slack, offer)
+        order_by_share(outcomes, rows, last, bar)
+        size, rare = scan_order(outcomes, rows, sums, known, least, slack, offer), 0
         for j in range(rows if size else 0):
             outcomes.branch[outcomes.order[j]] = j >= size
+            if outcomes.evidence[outcomes.order[j]] < bar:
+                rare += 1
+                offer["other"] = int(j >= size) if rare > 1 else offer["other"]
         if size and rows == 2:
             break  # there is no other grouping

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 # %% auto #0
 __all__ = ['TOLERANCE', 'DECISION_TOLERANCE', 'CRITERIA', 'GAIN_RATIO', 'C45', 'NET_GAIN', 'MISSING_WAYS', 'SPREAD', 'AUTO',
-           'BRANCH', 'MAX_NODES', 'MAX_CLASS_WEIGHTS', 'MAX_EMPTY_BRANCHES', 'Settings', 'size_factor', 'check_size']
+           'BRANCH', 'LARGE', 'MAX_NODES', 'MAX_CLASS_WEIGHTS', 'MAX_EMPTY_BRANCHES', 'Settings', 'size_factor',
+           'for_table', 'check_size']
 
 # %% ../../nbs/04_tree/01_limits.ipynb #ac45602e
 TOLERANCE = 1e-6  # weights or gains that differ by less count as equal
@@ -32,11 +33,26 @@ class Settings(NamedTuple):
     missing: int = SPREAD
     min_errors: float = 0.0  # a node with less weight than this outside its likeliest class is a leaf
     least_gain: float = 0.0  # the bits that a test must gain, on a table large enough to have noise worth skipping
+    root_weight: float = 0.0  # growth fills in these four from the table
+    root_info: float = 0.0
+    most_cuts: int = 2**62
+    lightest: float = 0.0
 
 # %% ../../nbs/04_tree/01_limits.ipynb #2c238694
 def size_factor(total_weight: float) -> float:
     "What `softness` is divided by, and `leaf_cost` multiplied by."
     return float(max(1.0, total_weight / 1000) ** 0.25)
+
+# %% ../../nbs/04_tree/01_limits.ipynb #808ccda3
+LARGE = 5000
+
+
+def for_table(settings: Settings, weight: float, info: float) -> Settings:
+    "The settings for a table of this total weight, whose classes have this entropy."
+    settings = settings._replace(softness=settings.softness / size_factor(weight), root_weight=weight, root_info=info)
+    if weight <= LARGE + TOLERANCE or settings.criterion != NET_GAIN or not settings.grouped:
+        return settings
+    return settings._replace(most_cuts=256, lightest=min(weight / 1_000_000, 0.1))
 
 # %% ../../nbs/04_tree/01_limits.ipynb #9b74a689
 MAX_NODES = 5_000_000
@@ -45,11 +61,17 @@ MAX_CLASS_WEIGHTS = 200_000_000  # nodes × classes
 
 def check_size(nodes: int, classes: int) -> None:
     "Refuse a tree that has outgrown the limits."
-    limit = min(MAX_NODES, MAX_CLASS_WEIGHTS // classes)
-    if nodes > limit:
+    if nodes * classes > MAX_CLASS_WEIGHTS and classes > MAX_CLASS_WEIGHTS // MAX_NODES:
         raise ValueError(
-            f"The tree would have more than {limit:,} nodes. Heavy events that overlap, such as rules with many ANY "
-            "cells, can do this. Raise min_leaf_weight, set max_depth, or give those events less weight."
+            f"The tree would have more than {MAX_CLASS_WEIGHTS // classes:,} nodes, which is the most for "
+            f"{classes:,} classes, since each node keeps a weight for each class. Raise min_leaf_weight, set "
+            "max_depth, or merge classes."
+        )
+    if nodes > MAX_NODES:
+        raise ValueError(
+            f"The tree would have more than {MAX_NODES:,} nodes. That takes millions of noisy rows, or heavy events "
+            "that overlap, such as rules with many ANY cells. Raise min_leaf_weight, set max_depth, or give such "
+            "rules less weight."
         )
 
 # %% ../../nbs/04_tree/01_limits.ipynb #83b6c20d

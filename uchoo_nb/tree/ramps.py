@@ -6,78 +6,106 @@
 from __future__ import annotations
 
 import math
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
-from ..compiled import inline
-from .gain import Sums
-from .lists import MISSING, Entries, weight_at
+from ..compiled import inline, kernel
+from .entries import MISSING, Entries, entries_of, label_at, weight_at
+from .gain import Sums, make_sums, weight_of
 
 # %% auto #0
-__all__ = ['survey_side', 'ramp_loss', 'soften']
+__all__ = ['survey', 'keep_near', 'ramp_loss', 'soften', 'fit_ramp']
 
 # %% ../../nbs/04_tree/10_ramps.ipynb #e9d7e640
 @inline
-def survey_side(entries: Entries, sums: Sums, side_of: Any, cut: float, sign: float) -> tuple[float, float]:
-    "Fill `sums.left` with the class weights of one side of `cut`. Return its weight, and its mean distance."
-    weight, has_common = 0.0, (entries.common > cut) == (sign > 0) and entries.common < MISSING
+def survey(entries: Entries, sums: Sums, cut: float) -> tuple[float, float]:
+    "Count the two sides of `cut` into `sums.left` and `sums.block`. Return their weights times their distances."
+    lower, upper = 0.0, 0.0
     for c in sums.present:
-        sums.left[c] = max(sums.unlisted[c], 0.0) if has_common else 0.0
-        weight += sums.left[c]
-    distance = weight * abs(entries.common - cut) if has_common else 0.0
-    for entry in side_of:
-        added = weight_at(entries, np.uint64(entry))
-        sums.left[entries.items[entries.item[np.uint64(entry)]]["label"]] += added
-        weight, distance = weight + added, distance + added * abs(entries.value[np.uint64(entry)] - cut)
-    return weight, distance / weight
+        sums.left[c], sums.block[c], sums.unlisted[c] = 0, 0, sums.total[c]
+    for entry in range(len(entries.value)):
+        value, c, weight = entries.value[entry], label_at(entries, entry), weight_at(entries, entry)
+        distance = value - cut if value < MISSING else 0.0
+        sums.left[c] += weight * (value <= cut)
+        sums.block[c] += weight * (distance > 0)
+        lower, upper = lower - weight * min(distance, 0.0), upper + weight * max(distance, 0.0)
+        if entries.common < MISSING:
+            sums.unlisted[c] -= weight
+    if entries.common < MISSING:
+        distance, side = entries.common - cut, sums.block if entries.common > cut else sums.left
+        for c in sums.present:
+            weight = sums.unlisted[c] = max(sums.unlisted[c], 0.0)
+            side[c] += weight
+            lower, upper = lower - weight * min(distance, 0.0), upper + weight * max(distance, 0.0)
+    return lower, upper
 
 # %% ../../nbs/04_tree/10_ramps.ipynb #a0099dca
 @inline
-def ramp_loss(entries: Entries, sums: Sums, side_of: Any, cut: float, sign: float, width: float) -> float:
-    "The log loss that a ramp adds. `side_of` lead away from the cut, and `sums.term` holds q' / q - 1."
-    loss, product, distance = 0.0, 1.0, (entries.common - cut) * sign
-    if 0 < distance < width:
+def keep_near(entries: Entries, near: NDArray[np.uint32], size: int, cut: float, reach: float) -> int:
+    "Keep those of the first `size` entries in `near`, or of all if it is -1, that lie between `cut` and `cut + reach`."
+    kept = 0
+    for k in range(len(entries.value) if size < 0 else size):
+        entry = near[np.uint64(kept)] = np.uint32(k) if size < 0 else near[k]
+        distance = entries.value[entry] - cut
+        kept += ((distance > 0) == (reach > 0)) & (abs(distance) < abs(reach))
+    return kept
+
+
+@inline
+def ramp_loss(entries: Entries, sums: Sums, near: NDArray[np.uint32], cut: float, reach: float) -> float:
+    "The log loss that a ramp over the entries `near` adds. `sums.term` holds q' / q - 1."
+    loss, product, distance = 0.0, 1.0, entries.common - cut
+    if (distance > 0) == (reach > 0) and abs(distance) < abs(reach):
         for c in sums.present:
-            loss -= sums.unlisted[c] * math.log(1 + 0.5 * (1 - distance / width) * sums.term[c])
-    for entry in side_of:
-        distance = abs(entries.value[np.uint64(entry)] - cut)
-        if distance >= width:
-            break
-        odds = sums.term[entries.items[entries.item[np.uint64(entry)]]["label"]]
-        weight, ratio = weight_at(entries, np.uint64(entry)), 1 + 0.5 * (1 - distance / width) * odds
+            loss -= sums.unlisted[c] * math.log(1 + 0.5 * (1 - distance / reach) * sums.term[c])
+    for entry in near:
+        ratio = 1 + 0.5 * (1 - (entries.value[entry] - cut) / reach) * sums.term[label_at(entries, entry)]
+        weight = weight_at(entries, entry)
         if weight == 1 and 1e-100 < product < 1e100:
             product *= ratio  # which saves a logarithm
+        elif weight == 1:
+            loss, product = loss - math.log(product), ratio
         else:
-            loss, product = loss - weight * math.log(ratio) - (math.log(product) if product != 1 else 0), 1.0
+            loss -= weight * math.log(ratio)
     return loss - math.log(product)
 
 # %% ../../nbs/04_tree/10_ramps.ipynb #c0d1ff39
 @inline
-def soften(node: Any, entries: Entries, sums: Sums, stop: int, known: float, scale: float, offer: Any) -> None:
-    "Set the ramp of a numeric test, given the results of `count_known` on its `entries`."
-    cut, middle, beyond = node["cut"], 0, stop
-    while middle < beyond:
-        half = (middle + beyond) // 2
-        middle, beyond = (half + 1, beyond) if entries.value[half] <= cut else (middle, half)
+def soften(
+    entries: Entries, sums: Sums, below: float, cut: float, above: float, softness: float, near: NDArray[np.uint32]
+) -> tuple[float, float]:
+    "The two ends of the ramp of a cut between the values `below` and `above`. `near` is working memory."
+    distances = survey(entries, sums, cut)
+    known, low, high = weight_of(sums, sums.left) + weight_of(sums, sums.block), below, above
     for side in range(2):
-        side_of = range(middle, stop, 1) if side else range(middle - 1, -1, -1)
-        sign, end = (1.0, offer["above"]) if side else (-1.0, offer["below"])
-        weight, distance = survey_side(entries, sums, side_of, cut, sign)
+        own, other, end = (sums.block, sums.left, above) if side else (sums.left, sums.block, below)
+        weight, size = weight_of(sums, own), -1
         for c in sums.present:
-            prior = sums.known[c] / known
-            own, other = (
-                (sums.left[c] + prior) / (weight + 1),
-                (sums.known[c] - sums.left[c] + prior) / (known - weight + 1),
-            )
-            sums.term[c] = max(other, 0.0) / own - 1 if own > 0 else 0.0
-        width = scale * distance * (1 - 1e-12)  # so that rounding puts no value a hair inside
-        while abs(end - cut) < width and abs(cut + sign * width) < MISSING:
-            if ramp_loss(entries, sums, side_of, cut, sign, width) <= 1:
-                end = cut + sign * width
+            prior = (own[c] + other[c]) / known
+            here, there = (own[c] + prior) / (weight + 1), (other[c] + prior) / (known - weight + 1)
+            sums.term[c] = there / here - 1 if here > 0 else 0.0
+        reach = (2 * side - 1) * softness * distances[side] / weight * (1 - 1e-12)  # no value is a hair inside
+        while abs(end - cut) < abs(reach) and abs(cut + reach) < MISSING:
+            size = keep_near(entries, near, size, cut, reach)
+            if ramp_loss(entries, sums, near[:size], cut, reach) <= 1:
+                low, high = (low, cut + reach) if side else (cut + reach, high)
                 break
-            width /= 2
-        if side:
-            node["high"] = end
-        else:
-            node["low"] = end
+            reach /= 2
+    return low, high
+
+# %% ../../nbs/04_tree/10_ramps.ipynb #859bb0a8
+_soften = kernel(soften)
+
+
+def fit_ramp(
+    values: ArrayLike, labels: ArrayLike, weights: ArrayLike, classes: int, cut: float, softness: float
+) -> tuple[float, float]:
+    "The two ends of the ramp of `cut`, given a node's values in any order."
+    entries = entries_of(values, labels, weights)
+    value, items = entries.value, entries.items
+    below, above = value.max(where=value <= cut, initial=-np.inf), value.min(where=value > cut, initial=np.inf)
+    if above - below == np.inf:
+        return cut, cut
+    sums = make_sums(np.bincount(items["label"], items["weight"], classes).astype(np.float64))
+    return _soften(entries, sums, below, float(cut), above, float(softness), np.empty_like(entries.item))

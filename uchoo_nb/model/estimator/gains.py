@@ -15,8 +15,8 @@ from ...data.encoding import training_set
 from .parameters import problem_of
 from ...tree.choice import short_cut
 from ...tree.grow import root_work
-from ...tree.growth import advance
 from ...tree.limits import Settings
+from ...tree.loop import advance
 
 # %% auto #0
 __all__ = ['gain_table']
@@ -29,7 +29,7 @@ def gain_table(events: Any, y: Any = None) -> pd.DataFrame:
     advance(work, 1)
     rows = []
     for attribute, offer in zip(data.schema, work.offers, strict=True):
-        gain, split_info = max(offer["gain"], 0.0), max(offer["split_info"], 0.0)
+        gain, split_info = (max(offer[name], 0.0) / work.counts[0].sum() for name in ("gain", "split_info"))
         cut: Any = np.nan
         if attribute.is_numeric and offer["admissible"]:
             cut = short_cut(offer["below"], offer["above"], attribute.is_date)
