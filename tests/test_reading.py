@@ -4,14 +4,18 @@ import csv
 import gzip
 import io
 import unicodedata
+import zipfile
 
 import numpy as np
 import openpyxl
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet
 import pytest
 
 from uchoo_nb import ANY, Events, UChooClassifier, about, above, between, read_events
 from uchoo_nb.data.encoding import training_set
+from uchoo_nb.data.masses import Attribute
 
 pytestmark = pytest.mark.filterwarnings("ignore:the file is read as")
 
@@ -114,23 +118,35 @@ def test_true_numbers_beside_typed_decimal_commas(read):
     assert (cells(events, "true"), cells(events, "x")) == ([1.234, 1.234], [2.5, 1234.5])
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp949"])
-def test_korean(read, encoding):
-    events = read("날씨,결과\n맑음,합격\n흐림,불합격\n".encode(encoding))
-    assert events.attributes == ["날씨"] and events.labels.tolist() == ["합격", "불합격"]
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        *(("날씨,결과 맑음,합격 흐림,불합격", encoding) for encoding in ("utf-8", "utf-16", "cp949")),
+        ("天气,结果 晴天,合格 下雨,不合格 多云,合格", "gbk"),
+        ("天気,結果 晴れ,合格 くもり,不合格 雨,合格", "shift_jis"),
+        ("погода,итог солнце,да дождь,нет", "cp1251"),
+        ("miasto,wynik Łódź,tak Kraków,nie Gdańsk,tak", "cp1250"),
+        ("t,y 20°C,a 25°C,b", "cp1252"),
+        ("x,y " + " ".join(f"No{k},{word}" for k, word in enumerate(["맑음", "흐림"] * 100)), "cp949"),
+    ],
+)
+def test_encodings(read, text, encoding):
+    frame = read(text.replace(" ", "\n").encode(encoding), separator=",").to_frame(None)
+    assert " ".join(map(",".join, [frame.columns, *frame.to_numpy()])) == text
 
 
 def test_utf8_is_never_taken_for_another_encoding(read):
     assert cells(read("x,y\né,a\nè,b\né,a\n"), "x") == ["é", "è", "é"]
 
 
-def test_a_single_korean_word_in_a_long_file(read):
-    rows = "abc,a\n" * 3000
-    assert read(f"x,y\n{rows}합격,b\n{rows}".encode("cp949")).schema[0].outcomes == ("abc", "합격")
+def test_a_single_foreign_word_in_a_long_file(read):
+    rows = "abc,a\n" * 50_000
+    for word, encoding in [("émile", "utf-8"), ("überall", "cp1252"), ("합격", "cp949")]:
+        assert read(f"x,y\n{rows}{word},b\n".encode(encoding)).schema[0].outcomes == ("abc", word)
 
 
 def test_a_guessed_encoding_is_announced(read):
-    with pytest.warns(UserWarning, match="read as cp1252"):
+    with pytest.warns(UserWarning, match=r"read as windows-125.*Zürich"):
         read("x,y\nZürich,a\nKöln,b\n".encode("cp1252"))
     assert cells(read("x,y\nŁódź,a\n".encode("cp1250"), encoding="cp1250"), "x") == ["Łódź"]
 
@@ -175,7 +191,10 @@ def test_doubts_name_their_option(read, content, message, options, expected):
         ("x,y\n{1..},a\n2,b", "line 2, column 'x'"),
         ("x,y\n{a: -1},a\nb,b", "line 2, column 'x': a share is negative"),
         ("x,y\n" + "".join(f"{k % 3},{1000 + k}\n" for k in range(40)), "target 'y' has 40 different values"),
-        ("x,y\n" + "".join(f"{f'<{k % 5}' if k < 20 else k},a\n" for k in range(100)), "'<0' is not a number"),
+        ("x,y\n" + "".join(f"{f'<{k % 5}' if k < 20 else k},{k % 2}\n" for k in range(100)), "'<0' is not a number"),
+        ("x,y,note\n" + "1,a,checked\n2,b,checked\n" * 2, "'note', is the same in every row.*`target=`"),
+        ("x\tt\ty\nc\td\td\n\t\tclass\n1\ta\tp\n2\tb\tq\n", "lines 2 and 3 are Orange's"),
+        ("x\ty\ncontinuous\tp q\n\t\n1\tp\n2\tq\n", "Orange's"),
         ("x,y\n1,a\n".encode("utf-16-le"), "encoding="),
     ],
 )
@@ -372,3 +391,122 @@ def test_firm_rules_and_columns_left_out_survive_saving(read, tmp_path):
     again = read_events(tmp_path / "e.csv", weight="weight")
     assert again == events and again.weights.tolist() == [1, 1, np.inf]
     assert training_set(again).unasked == (1, 2) and training_set(again[:2]).unasked == ()
+
+
+CHOICES = "plan,gene,y\n" + "basic,Aa,stay\nplus,AA,leave\n" * 6
+
+
+@pytest.mark.parametrize("row", ["basic,aa,Stay", "basic,aa,stay.", "BASIC,aa,stay", "Basic.,aa,stay"])
+def test_a_slip_of_spelling_is_mended_and_announced(read, row):
+    with pytest.warns(UserWarning, match="is read as '(stay|basic)'; `categorical=`"):
+        events = read(CHOICES + row)
+    assert events == read(CHOICES + "basic,aa,stay") and events.schema[1].outcomes == ("AA", "Aa", "aa")
+    apart = read(CHOICES + row, categorical=["plan", "y"])
+    assert len(apart.classes) + len(apart.schema[0].outcomes) == 5
+
+
+def test_saved_events_keep_their_spellings(read, tmp_path):
+    (events := read(CHOICES + "basic,aa,Stay", categorical="y")).save(tmp_path / "e.csv")
+    with pytest.warns(UserWarning, match="'Stay' differs from 'stay'"):
+        assert read_events(tmp_path / "e.csv", weight="weight") == events
+
+
+def test_a_models_words_are_found_under_another_spelling(read):
+    model = UChooClassifier.paper().fit(clean := read(CHOICES))
+    assert (
+        read(CHOICES.replace("stay", "stay.").replace("leave", "leave.").replace("plus", "Plus"), model=model) == clean
+    )
+
+
+def test_letters_that_are_both_common_stay_apart(read):
+    assert read("x,y\n" + "1,a\n2,A\n3,a\n" * 5).classes.tolist() == ["A", "a"]
+
+
+@pytest.mark.parametrize("note", ["plain", "two\nlines,NA,"])
+def test_the_gaps_of_r(read, note):
+    content = f'"","land","t","n","y"\n"1","NA","{note}",NA,"a"\n"2",NA,NA,1e-3,"b"\n"3","ZA","x",2,NA'
+    events = read(content, unlabelled="drop")
+    assert [cells(events, name) for name in ("land", "t", "n")] == [["NA", None], [note, None], [None, 0.001]]
+
+
+def test_whole_numbers_that_floats_would_merge_are_codes(read):
+    events = read(f"x,z,y\n{2**53},{2**60},a\n{2**53 + 1},{2**61},b\n")
+    assert cells(events, "x") == [str(2**53), str(2**53 + 1)] and cells(events, "z") == [2**60, 2**61]
+
+
+def test_data_beside_prose(read, tmp_path):
+    (tmp_path / "t.names").write_text(
+        "1. Title: Flowers\n\n2. Sources:\n (a) Creator: nobody\n\nlength: continuous.\nEnd: yes"
+    )
+    content = "5.1,3.5,setosa\n7,3.2,versicolor\n"
+    with pytest.raises(ValueError, match="header=0"):
+        read(content, "t.data")
+    assert read(content, "t.data", header=0) == read(content, header=0)
+
+
+def test_the_additions_of_c50(read, tmp_path):
+    names = "y.\ncase weight: continuous.\nat: time.\nn: continuous.\ng: [ordered] lo, hi.\nk: a, N/A.\ny: p, q.\n"
+    (tmp_path / "t.names").write_text(names)
+    events = read("2,01:00:30,N/A,hi,N/A,p\n4,N/A,7,N/A,a,q\n?,23:00:00,1,lo,a,p\n", "t.data")
+    assert events.weights.tolist() == [2, 4, 3] and events.schema[2] == Attribute("g", ("lo", "hi"), is_ordered=True)
+    rows = [[3630, None, 82800], [None, 7, 1], ["hi", None, "lo"], ["N/A", "a", "a"]]
+    assert [cells(events, name) for name in events.attributes] == rows
+
+
+def parquet(columns, **options):
+    pa.parquet.write_table(pa.table(columns), saved := io.BytesIO(), **options)
+    return saved.getvalue()
+
+
+def test_parquet_from_spark(read):
+    days = np.array(["9999-12-31", "2024-01-02"], "M8[us]")
+    content = parquet({"until": days, "y": [0, 1]}, use_deprecated_int96_timestamps=True, store_schema=False)
+    assert cells(read(content, "t.parquet"), "until") == list(map(pd.Timestamp, days))
+    with pytest.raises(ValueError, match=r"row 2, column 'n': .*too long"):
+        read(parquet({"n": [2**53, 2**53 + 1, None], "y": [0, 1, 0]}), "t.parquet")
+
+
+def test_a_struct_is_shares_only_on_request(read):
+    content = parquet({"at": [{"lat": 1, "lon": 3}] * 2, "y": [{"a": 1, "b": 3}, {"a": 2}]})
+    with pytest.raises(ValueError, match="'at' is nested"):
+        read(content, "t.parquet")
+    events = read(content, "t.parquet", categorical="at")
+    assert cells(events, "at")[0] == {"lat": 0.25, "lon": 0.75} and events.labels.tolist() == ["b", "a"]
+
+
+def test_parquet_keeps_an_order(read):
+    orders = {"n": (1, 2), "t": ("lo", "hi")}
+    frame = pd.DataFrame({name: pd.Categorical(one, one, ordered=True) for name, one in orders.items()})
+    expected = tuple(Attribute(name, one, is_ordered=True) for name, one in orders.items())
+    assert read(frame.assign(y=[0, 1]).to_parquet(), "t.parquet").schema == expected
+
+
+def ods(*rows):
+    """An OpenDocument sheet. A cell is its text, or its text and the attributes of its tag."""
+    tags = ""
+    for row in rows:
+        tags += "<table:table-row>"
+        for text, more in (cell if isinstance(cell, tuple) else (cell, "") for cell in row):
+            value = f'office:value-type="string"><text:p>{text}</text:p' if text else ""
+            tags += f"<table:table-cell {more} {value}></table:table-cell>"
+        tags += "</table:table-row>"
+    spaces = " ".join(
+        f'xmlns:{one}="urn:oasis:names:tc:opendocument:xmlns:{one}:1.0"' for one in ("office", "table", "text")
+    )
+    body = f'<office:spreadsheet><table:table table:name="one">{tags}</table:table></office:spreadsheet>'
+    with zipfile.ZipFile(saved := io.BytesIO(), "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        archive.writestr(
+            "content.xml",
+            f"<office:document-content {spaces}><office:body>{body}</office:body></office:document-content>",
+        )
+    return saved.getvalue()
+
+
+def test_ods(read):
+    merged = ("Lyon", 'table:number-rows-spanned="2"')
+    content = ods(["n", "town", "y"], ["1", merged, "a"], ["2", "", "b"])
+    assert read(content, "t.ods") == read("n,town,y\n1,Lyon,a\n2,Lyon,b\n")
+    with pytest.raises(ValueError, match="limit"):
+        read(ods([("far", 'table:number-columns-repeated="100000000"')]), "t.ods")

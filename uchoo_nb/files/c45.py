@@ -8,11 +8,13 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+import pyarrow.compute as pc
+
 from .declared import Declared, declared_frame, word_columns
 from .table import Table, as_utf8, check_shape, quoted
 
 # %% auto #0
-__all__ = ['read_c45']
+__all__ = ['declares', 'read_c45']
 
 # %% ../../nbs/02_files/09_c45.ipynb #f5c52c42
 _COMMENT = re.compile(rb"(?<!\\)\|.*")
@@ -35,11 +37,20 @@ def _entries(names: bytes) -> list[tuple[int, str, list[str]]]:
     return entries
 
 # %% ../../nbs/02_files/09_c45.ipynb #940f368e
+def declares(names: bytes, data: bytes) -> bool:
+    "Whether `names` is a list of declarations for `data`, and not prose."
+    names = as_utf8(names, None if b"\0" in names else "latin-1")[0]
+    entries, row = _entries(names), _COMMENT.sub(b"", data[: 2**20]).strip().partition(b"\n")[0]
+    is_begun = b":" not in _COMMENT.sub(b"", names).strip().partition(b"\n")[0]
+    is_typed = any(words == ["continuous"] for _, _, words in entries)
+    return len(entries) - len(re.findall(rb"(?<!\\),", row)) in (1, 2) or (is_begun and is_typed)
+
+# %% ../../nbs/02_files/09_c45.ipynb #e7420145
 _KINDS = {
     "continuous": "number",
     "date": "date",
     "timestamp": "date",
-    "time": "text",
+    "time": "time",
     "ignore": "text",
     "label": "text",
 }
@@ -78,6 +89,13 @@ def read_c45(names: bytes, data: bytes, encoding: str | None = None) -> Table:
     numbers = [number for number, line in enumerate(lines, 1) if line]
     check_shape(len(numbers), len(attributes))
     columns = word_columns(_rows(lines, numbers, len(attributes)), len(attributes))
+    pairs = zip(attributes, columns, strict=True)
+    columns = [
+        words if "N/A" in one.outcomes else pc.if_else(pc.equal(words, "N/A"), "?", words) for one, words in pairs
+    ]
     frame = declared_frame(attributes, columns, numbers, _unescape)
     kept = [name for _, name, words in entries if words not in (["ignore"], ["label"]) and name != target]
-    return Table(frame[[*kept, target]], ("a C4.5 pair",))
+    frame, weights = frame[[*kept, target]], None
+    if Declared("case weight", "number") in attributes and "case weight" in kept:
+        weights = (given := frame.pop("case weight")).fillna(given.mean()).fillna(1)
+    return Table(frame, ("a C4.5 pair",), weights=weights)

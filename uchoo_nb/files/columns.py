@@ -21,6 +21,7 @@ from ..data.celltext import format_cell, parse_cell, parse_word
 from ..data.masses import Attribute, Longs, Mask
 from .dates import like_dates, parse_dates
 from .numbers import FEW, NUMBER, TEXT, BadCell, Text, bare, matching, to_numbers
+from .spellings import plain_spelling
 
 # %% auto #0
 __all__ = ['NOT_AVAILABLE', 'Wanted', 'read_text_column']
@@ -72,8 +73,12 @@ def _is_mostly(like: Mask, words: Text, counts: Longs) -> bool:
 # %% ../../nbs/02_files/04_columns.ipynb #2305ef0d
 def _are_codes(words: Text) -> bool:
     words = _trimmed(words)
-    zeros = words.filter(pc.and_(pc.starts_with(words, "0"), pc.greater(pc.binary_length(words), 2)))
-    return bool(matching(zeros, r"0\d\d+").any() and matching(words, rf"\d*|\?|{_NOT_AVAILABLE}").all())
+    length = pc.binary_length(words)
+    zeros = words.filter(pc.and_(pc.starts_with(words, "0"), pc.greater(length, 2)))
+    long = pc.unique(words.filter(pc.greater(length, 15)))
+    merge = matching(long, r"-?\d+").all() and len(pc.unique(long.cast(pa.float64()))) < len(long)
+    is_plain = rf"{'-?' * bool(merge)}\d*|\?|{_NOT_AVAILABLE}"
+    return bool((merge or matching(zeros, r"0\d\d+").any()) and matching(words, is_plain).all())
 
 
 def _booleans(words: Text) -> Any:
@@ -116,17 +121,15 @@ def _conformed(words: Text, known: Attribute, wanted: Wanted) -> Any:
     if "text" not in (families := families_of(known.positions)):
         values = _labels(words, wanted)
         return values if values is not words else np.fromiter(map(_one_label, words.to_pylist()), object)
-    spellings = {_spelling(one if isinstance(one, str) else format_cell(one)): one for one in known.positions}
-    values = [word if word in known.positions else spellings.get(_spelling(word), word) for word in words.to_pylist()]
+    spellings = {plain_spelling(one if isinstance(one, str) else format_cell(one)): one for one in known.positions}
+    values = [
+        word if word in known.positions else spellings.get(plain_spelling(word), word) for word in words.to_pylist()
+    ]
     return pa.array(values, "string") if len(families) == 1 else np.fromiter(values, object)
 
 
 def _one_label(word: str) -> Any:
     return parse_word(word.title() if word.lower() in ("true", "false") else word)
-
-
-def _spelling(word: str) -> str:
-    return word.lower() if word.lower() in ("true", "false") else unicodedata.normalize("NFC", word.strip())
 
 # %% ../../nbs/02_files/04_columns.ipynb #09fbc8d8
 def _values(words: Text, counts: Longs, wanted: Wanted) -> Any:

@@ -26,7 +26,7 @@ class Declared(NamedTuple):
     "An attribute as a file declares it."
 
     name: str
-    kind: str  # "number", "text", "date", "outcomes" or "ordered"
+    kind: str  # "number", "text", "date", "time", "outcomes" or "ordered"
     outcomes: tuple[str, ...] = ()
     date_format: str = "ISO8601"  # as `pandas.to_datetime` takes it
     quoted_gap: bool = False  # whether `'?'` is missing too, in a column that has no bare `?`
@@ -56,7 +56,12 @@ def _column(words: Text, declared: Declared, unquote: Callable[[str], str]) -> A
     found: Any
     if declared.kind == "text":
         return pd.array(texts, TEXT).take(codes)
-    if declared.kind == "date":
+    if declared.kind == "time":
+        found = (
+            pd.to_datetime(pd.Index(texts, object), format="%H:%M:%S", errors="coerce") - pd.Timestamp(1900, 1, 1)
+        ).array
+        problem = "is not a time such as 13:05:00"
+    elif declared.kind == "date":
         dates = pd.to_datetime(pd.Index(texts, object), format=declared.date_format, errors="coerce", utc=True)
         found, problem = dates.tz_localize(None).array, "is not a date in the declared format"
     else:

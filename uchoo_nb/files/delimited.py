@@ -11,7 +11,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -83,6 +83,19 @@ def find_separator(data: bytes) -> str:
             votes[separator] = agreeing if agreeing > 1 or widths[:1] != [1] else 0
     return max(votes, key=votes.__getitem__) if any(votes.values()) else ","
 
+# %% ../../nbs/02_files/05_delimited.ipynb #d2c3ca1e
+def _without_bare_na(data: bytes, separator: str) -> bytes:
+    parts = data[: 2**18].rpartition(b"\n")[0].split(b'"')
+    if len(parts) == 1 or not set(re.findall(rb"[A-Za-z\x80-\xff]+", b" ".join(parts[::2]))) <= _R_WORDS:
+        return data
+    ends = re.escape(separator.encode()) + rb"\r\n"
+    found = np.array([one.start() for one in re.finditer(rb"NA(?<![^%s]NA)(?![^%s])" % (ends, ends), data)], int)
+    gaps = found[np.searchsorted(np.flatnonzero(np.frombuffer(data, np.uint8) == ord('"')), found) % 2 == 0].tolist()
+    return b"?".join(data[start + 2 : stop] for start, stop in pairwise([-2, *gaps, len(data)]))
+
+
+_R_WORDS = {b"NA", b"NaN", b"Inf", b"TRUE", b"FALSE", b"e"}
+
 # %% ../../nbs/02_files/05_delimited.ipynb #15a2ea50
 def _regular_rows(data: bytes, separator: str, width: int, skip: int, lines: int) -> list[Text] | None:
     if separator == " " or (b'"' in data and re.search(rb' "(?<![^%s \r\n] ")' % re.escape(separator.encode()), data)):
@@ -142,7 +155,7 @@ def read_delimited(
     "The table in the bytes of a CSV or similar file."
     data, encoding = as_utf8(data, encoding)
     separator = separator or find_separator(data)
-    lines = _count_lines(data)
+    lines = _count_lines(data := _without_bare_na(data, separator))
     names, sample = _head(data, separator, header)
     width = len(names.cells)
     check_shape(lines - names.last, width)

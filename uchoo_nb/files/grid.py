@@ -61,6 +61,13 @@ def _lacks_names(names: list[str], columns: list[Text]) -> bool:
             return False
     return like_values
 
+# %% ../../nbs/02_files/03_grid.ipynb #1d2c502e
+def _is_orange(columns: list[Text]) -> bool:
+    types, roles = ({cell.strip() for column in columns for cell in column[k : k + 1].to_pylist()} for k in (0, 1))
+    is_typed = all(" " in cell or re.fullmatch("|[cdst]|continuous|discrete|string|time", cell) for cell in types)
+    has_roles = all(re.fullmatch(r"|[cmiw]|class|meta|ignore|weight|.*=.*", cell) for cell in roles)
+    return is_typed and has_roles and bool(types & {"continuous", "discrete"} or roles & {"class", "meta"})
+
 # %% ../../nbs/02_files/03_grid.ipynb #bae147b1
 def _rows_equal_to(cells: list[str], columns: list[Text]) -> Mask:
     equal = np.ones(len(columns[0]), bool)
@@ -113,6 +120,8 @@ def grid_table(
 ) -> Table:
     "The table of raw `columns`, whose rows stand at `index`, below a row of `names`."
     names = [name.strip() for name in names] + [""] * (len(columns) - len(names))
+    if _is_orange(columns):
+        raise ValueError(f"{index.name}s {index[0]} and {index[0] + 1} are Orange's types and roles; delete them")
     repeats = _rows_equal_to(names, columns) & (len(names) > 1 and header != 0)
     if (idle := _rows_equal_to([""] * len(names), columns) | repeats).any():
         columns, index = [column.filter(~idle) for column in columns], index[~idle]

@@ -18,7 +18,7 @@ from ..data.events import Events
 from ..data.frames import Orders
 from ..data.masses import Attribute
 from .arff import read_arff
-from .c45 import read_c45
+from .c45 import declares, read_c45
 from .delimited import read_delimited
 from .numbers import TEXT
 from .roles import Roles, resolved, table_events, unlabelled_rows, with_target
@@ -50,7 +50,7 @@ def _read_table(
     path: Path, sheet: str | int | None, encoding: str | None, separator: str | None, decimal: str, header: int | None
 ) -> Table:
     *names, data = map(read_bytes, input_files(path))
-    if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")) or _extension(path) == ".xlsx":
+    if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")) or _extension(path) in (".xlsx", ".ods"):
         from uchoo_nb.files.workbooks import read_workbook
 
         return read_workbook(data, sheet, header, decimal)
@@ -60,7 +60,7 @@ def _read_table(
         from uchoo_nb.files.workbooks import read_parquet
 
         return read_parquet(data)
-    if names:
+    if names and (_extension(path) == ".names" or (header is None and declares(names[0], data))):
         return read_c45(names[0], data, encoding)
     return (
         read_arff(data, encoding) if _extension(path) == ".arff" else read_delimited(data, encoding, separator, header)

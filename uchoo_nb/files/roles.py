@@ -17,12 +17,14 @@ import pyarrow as pa
 
 from ..data.cells import CellError, families_of
 from ..data.celltext import format_cell
+from ..data.columns import Column
 from ..data.events import Events
 from ..data.frames import Orders, find_name, find_names, ordered_attributes
 from ..data.masses import Attribute
 from .columns import Wanted, read_text_column
 from .dates import DATE_ORDERS
 from .numbers import BadCell
+from .spellings import without_slips
 from .table import Table, check_choice, quoted
 
 # %% auto #0
@@ -69,6 +71,14 @@ def resolved(roles: Roles, table: Table) -> Roles:
 WEIGHT_NAMES = "(?i)weights?|counts?|freq(uency)?"
 
 
+def _ends_in_weights(table: Table, roles: Roles) -> bool:
+    return roles.weight is not None and bool(roles.weight == table.frame.columns[-1])
+
+
+def _is_remark(cells: pd.Series[Any]) -> bool:
+    return len(cells) > 3 and all(set(map(str, part)) == {str(cells.iloc[0]) or None} for part in (cells[:100], cells))
+
+
 def with_target(table: Table, roles: Roles) -> Roles:
     "The `resolved` roles, with the last column that has no other role as the target if none is named."
     if (roles := resolved(roles, table)).target is not None:
@@ -82,11 +92,17 @@ def with_target(table: Table, roles: Roles) -> Roles:
         raise ValueError(f'the last column looks like weights: give `weight="{last}"`, or the class as `target=`')
     if not roles.wide and last.startswith(group) and sum(name.startswith(group) for name in free) > 1:
         raise ValueError(f"the last column, {quoted(last)}, is one of a group: give `wide=True`, or `target=`")
+    if not (roles.wide or roles.blank == "any" or _ends_in_weights(table, roles)) and _is_remark(table.frame[last]):
+        raise ValueError(f"the last column, {quoted(last)}, is the same in every row: give the class as `target=`")
     return replace(roles, target=roles.owner(last))
 
 # %% ../../nbs/02_files/10_roles.ipynb #9b1fdf39
 def _check_target(name: str, cells: pd.Series[Any], rows_repeat: bool) -> None:
-    if cells.dtype == "category" or (cells.dtype == object and "other" in families_of(cells.dropna())):
+    if (
+        cells.dtype == "category"
+        or cells.dtype.type in (dict, list)
+        or (cells.dtype == object and "other" in families_of(cells.dropna()))
+    ):
         return
     distinct = cells.dropna().unique()
     if cells.dtype.kind == "f" and (distinct[np.isfinite(distinct)] % 1 != 0).any():
@@ -131,6 +147,9 @@ def _fits(cells: pd.Series[Any], known: Attribute) -> bool:
 
 def typed_column(table: Table, name: str, wanted: Wanted) -> Any:
     cells = table.frame[name]
+    if cells.dtype.type in (dict, list) and not wanted.symbolic and wanted.known is None:
+        advice = "flatten it or give `ignore=`; if its fields are outcomes with their shares, name it in `categorical=`"
+        raise ValueError(f"the column {quoted(name)} is nested: {advice}")
     if not table.raw and (wanted.known is None or _fits(cells, wanted.known)):
         return cells.array
     text = pa.array(cells.array if table.raw else [format_cell(cell, as_text=True) for cell in cells])
@@ -191,4 +210,11 @@ def table_events(table: Table, roles: Roles, known: Sequence[Attribute] = ()) ->
             events = events.with_weights(events.weights * table.weights[index].to_numpy())
     except CellError as error:
         raise ValueError(f"{index.name} {index[error.row]}, column {quoted(error.column)}: {error.cause}") from None
-    return replace(events, _places=pd.Series(f"{index.name} {{}} of {table.name}", index, object)), table
+    guessed, exact = set(columns) - set(categorical) if table.raw else set(), _ends_in_weights(table, roles)
+
+    def spelled(column: Column) -> Column:
+        return without_slips(column, exact) if column.name in guessed else column
+
+    cells, label = map(spelled, events._columns), events._label and spelled(events._label)
+    places = pd.Series(f"{index.name} {{}} of {table.name}", index, object)
+    return replace(events, _columns=tuple(cells), _label=label, _places=places), table

@@ -7,19 +7,20 @@ from __future__ import annotations
 
 import codecs
 import gzip
+import re
 import warnings
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, BinaryIO
 
+import chardet
 import pandas as pd
-from charset_normalizer import from_bytes
 
 # %% auto #0
-__all__ = ['MAX_FILE_BYTES', 'MAX_COLUMNS', 'MAX_CELLS', 'ENCODINGS', 'Table', 'naming', 'quoted', 'check_choice', 'check_bytes',
+__all__ = ['MAX_FILE_BYTES', 'MAX_COLUMNS', 'MAX_CELLS', 'Table', 'naming', 'quoted', 'check_choice', 'check_bytes',
            'check_shape', 'read_bytes', 'as_utf8']
 
 # %% ../../nbs/02_files/00_table.ipynb #738286c4
@@ -97,28 +98,28 @@ def _read_stream(pipe: BinaryIO) -> bytes:
     return bytes(data)
 
 # %% ../../nbs/02_files/00_table.ipynb #f8862d17
-ENCODINGS = ["utf_8", "utf_16", "utf_32", "euc_kr", "cp949", "cp1252"]
+def _guess_encoding(data: bytes) -> str | None:
+    words = dict.fromkeys(data.translate(b" " * 64 + bytes(range(64, 256))).split())
+    sample = data if b"\0" in data else b" ".join(word for word in words if not word.isascii())
+    return chardet.detect(sample, encoding_era=chardet.EncodingEra.MODERN_WEB)["encoding"]
 
 
 def as_utf8(data: bytes, encoding: str | None = None) -> tuple[bytes, str]:
     "The same text in UTF-8 without a byte-order mark, and the name of the encoding that it had."
-    if encoding is None and data.isascii():  # there is nothing to decode, and no need to copy a large file
-        return data, "utf-8"
-    if encoding is None:
-        fits = from_bytes(data, cp_isolation=ENCODINGS, threshold=float("inf"), preemptive_behaviour=False)
-        names = [name for fit in fits for name in fit.could_be_from_charset]
-        if not names:
-            raise ValueError("this is not text in a usual encoding; if it is text, give `encoding=`")
-        if "utf_8" in names:
+    with suppress(UnicodeDecodeError):
+        if encoding is None and (data.isascii() or data.decode()):
             return data.removeprefix(codecs.BOM_UTF8), "utf-8"
-        is_western = any("cp1252" in fit.could_be_from_charset and fit.chaos < 0.45 for fit in fits)
-        other = "cp1252" if is_western and names[0] == "cp949" else names[0]
-        if not (encoding := "cp949" if "euc_kr" in names else other).startswith("utf"):
-            warnings.warn(f"the file is read as {encoding}; if its text looks wrong, give `encoding=`", stacklevel=2)
+    name = encoding or _guess_encoding(data)
+    if name is None:
+        raise ValueError("this is not text in a usual encoding; if it is text, give `encoding=`")
     try:
-        return data.decode(encoding).removeprefix("\ufeff").encode(), encoding.replace("_", "-")
+        text, name = data.decode(name).removeprefix("\ufeff"), name.lower()
     except LookupError:
-        raise ValueError(f"there is no text encoding called {encoding!r}") from None
+        raise ValueError(f"there is no text encoding called {name!r}") from None
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise ValueError(f"line {line} is not text in {encoding}; give another `encoding=`") from None
+        raise ValueError(f"line {line} is not text in {name}; give another `encoding=`") from None
+    if encoding is None and not name.startswith("utf"):
+        sample = text[max(0, (at := len(re.split(r"[^\0-\x7f]", text, maxsplit=1)[0])) - 5) : at + 15]
+        warnings.warn(f"the file is read as {name}; if {quoted(sample)} looks wrong, give `encoding=`", stacklevel=2)
+    return text.encode(), name

@@ -13,7 +13,7 @@ import zipfile
 import zlib
 from collections.abc import Iterable
 from contextlib import suppress
-from functools import reduce
+from functools import partial, reduce
 from typing import Any
 from xml.etree import ElementTree
 
@@ -84,12 +84,31 @@ def _check_archive(archive: zipfile.ZipFile, name: str) -> None:
                 found = re.finditer(rb'<c r="([A-Z]{1,3})(\d{1,9})"[^>/]{0,200}>', start + xml.read())
                 _check_span(_span((one[1], one[2]) for one in found))
 
-# %% ../../nbs/02_files/06_workbooks.ipynb #0dad6edf
-def _sheet_rows(book: CalamineWorkbook, name: str) -> list[list[Any]]:
-    sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+# %% ../../nbs/02_files/06_workbooks.ipynb #c6f60982
+def _ods_merges(archive: zipfile.ZipFile) -> dict[str, list[Any]]:
+    merges: dict[str, list[Any]] = {}
+    found, top, bottom, left, width = list[Any](), 0, 0, 0, 0
+    for _, element in ElementTree.iterparse(archive.open("content.xml"), ["start"]):
+        tag, fields = element.tag.rpartition("}")[2], {key.rpartition("}")[2]: text for key, text in element.items()}
+        if tag == "table":
+            found, bottom, width = merges.setdefault(fields.get("name", ""), []), 0, 0
+        elif tag == "table-row":
+            top, bottom, left = bottom, bottom + int(fields.get("number-rows-repeated", 1)), 0
+        elif tag.endswith("table-cell"):
+            if (span := int(fields.get("number-rows-spanned", 1))) > 1:
+                found.append(((top, left), (top + span - 1, left)))
+            left += int(fields.get("number-columns-repeated", 1))
+            if "value-type" in fields:
+                _check_span((width := max(width, left)) * bottom)
+        element.clear()
+    return merges
+
+# %% ../../nbs/02_files/06_workbooks.ipynb #a405f715
+def _sheet_rows(book: CalamineWorkbook, name: str, merges: dict[str, list[Any]]) -> list[list[Any]]:
+    sheet = book.get_sheet_by_name(name, load_merged_cells=not merges)
     _check_span((sheet.total_height + 1) * (sheet.total_width + 1))
     rows: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges:
+    for (top, left), (bottom, _) in merges.get(name, []) if merges else sheet.merged_cell_ranges:
         for row in rows[top + 1 : bottom + 1] if rows and left < len(rows[0]) else []:
             row[left] = rows[top][left]
     return rows
@@ -100,12 +119,13 @@ def read_workbook(data: bytes, sheet: str | int | None = None, header: int | Non
     try:
         if archive := zipfile.ZipFile(io.BytesIO(data)) if data.startswith(b"PK") else None:
             check_bytes(sum(member.file_size for member in archive.infolist()))
+        merges = _ods_merges(archive) if archive and "content.xml" in archive.namelist() else {}
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         name, names = _choose_sheet(book, sheet)
         if archive:
             _check_archive(archive, name)
-        rows = _sheet_rows(book, name)
-    except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, OSError) as error:
+        rows = _sheet_rows(book, name, merges)
+    except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, OSError, SyntaxError) as error:
         raise ValueError(f"this workbook cannot be read: {error}") from None
     if (header or 0) > len(rows):
         raise ValueError(f"`header={header}` is past the last row")
@@ -123,26 +143,35 @@ def read_workbook(data: bytes, sheet: str | int | None = None, header: int | Non
 
 # %% ../../nbs/02_files/06_workbooks.ipynb #73caf6b3
 def _unpacked(data: bytes) -> Any:
-    file = pa.parquet.ParquetFile(pa.BufferReader(data))
+    opened = partial(pa.parquet.ParquetFile, pa.BufferReader(data), coerce_int96_timestamp_unit="us")
+    file = opened()
     check_shape(file.metadata.num_rows, file.metadata.num_columns)
     check_bytes(sum(file.metadata.row_group(k).total_byte_size for k in range(file.num_row_groups)))
     texts = [field.name for field in file.schema_arrow if field.type in (pa.string(), pa.large_string())]
-    folded = pa.parquet.ParquetFile(pa.BufferReader(data), read_dictionary=texts).read()
+    folded = opened(read_dictionary=texts).read()
     folded.validate(full=True)
     chunks = [chunk for name in texts for chunk in folded[name].chunks]
     check_bytes(sum(pc.sum(pc.binary_length(one.dictionary).take(one.indices), min_count=0).as_py() for one in chunks))
     return folded.cast(file.schema_arrow)
 
 # %% ../../nbs/02_files/06_workbooks.ipynb #c72f388f
+def _exact_type(kind: Any) -> Any:
+    return pd.ArrowDtype(kind) if kind in (pa.int64(), pa.uint64()) or pa.types.is_nested(kind) else None
+
+
 def read_parquet(data: bytes) -> Table:
     "The table in the bytes of a Parquet file."
     try:
-        frame = (table := _unpacked(data)).to_pandas(date_as_object=False, maps_as_pydicts="strict")
+        frame = (table := _unpacked(data)).to_pandas(date_as_object=False, types_mapper=_exact_type)
         remarks = (table.schema.pandas_metadata or {}).get("columns", [])
-        categories = [one["name"] for one in remarks if one["pandas_type"] == "categorical" and one["name"] in frame]
+        categories = {
+            one["name"]: pd.CategoricalDtype(ordered=one["metadata"]["ordered"])
+            for one in remarks
+            if one["pandas_type"] == "categorical" and one["name"] in frame
+        }
     except (pa.ArrowException, OSError, KeyError, TypeError) as error:
         raise ValueError(f"this Parquet file cannot be read: {error}") from None
-    frame = frame.astype(dict.fromkeys(categories, "category"))
+    frame = frame.astype(categories)
     frame = frame.reset_index([name for name in frame.index.names if name is not None and name not in frame])
     frame = frame.rename(columns=str).set_axis(pd.RangeIndex(1, len(frame) + 1, name="row"))
     return Table(frame, ("Parquet",))

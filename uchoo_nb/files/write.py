@@ -107,7 +107,7 @@ def write_csv(columns: dict[str, Text], file: BinaryIO, separator: str = ",") ->
 def save_csv(columns: dict[str, Text], path: str | os.PathLike[str]) -> None:
     "Write columns of text to `path`: separated by tabs if it ends in `.tsv`, and packed if it ends in `.gz`."
     name = Path(path).name.lower()
-    if name.removesuffix(".gz").endswith((".xlsx", ".xls", ".parquet", ".arff", ".names")):
+    if name.removesuffix(".gz").endswith((".xlsx", ".xls", ".ods", ".parquet", ".arff", ".names")):
         raise ValueError(f"{path}: tables are written as CSV; let the name end in .csv, .tsv or .csv.gz")
     is_ascii = all(pc.all(pc.string_is_ascii(text), min_count=0).as_py() for text in columns.values())
     with (
