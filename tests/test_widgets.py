@@ -310,7 +310,7 @@ def test_a_notebook_keeps_a_plain_copy_of_the_latest_state(request):
         (AccuracyParadox(), {"prevalence": 0.123}, "12.3% are ill"),
         (TreeExplorer(model), {"_typed": {"humidity": "91.25"}}, "91.25"),
         (FilterExplorer(model, weather), {"leaf_filter": 0.2}, "3 of 5"),
-        (editor, {"_rows": [*editor._rows, *editor._rows, ["rainy", "", "", "", "no", "77"]]}, "77"),
+        (editor, {"_rows": [*editor._rows, *editor._rows, ["rainy", "", "", "", "no", "7.75"]]}, "7.75"),
     ]:
         with capture_output() as captured:
             shell.display_formatter.format(widget)

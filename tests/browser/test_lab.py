@@ -55,7 +55,7 @@ def server(tmp_path_factory):
 class Lab:
     """An open notebook."""
 
-    def __init__(self, page, server, name, cells):
+    def __init__(self, page, server, name, cells, subshells=True):
         import nbformat
         from jupyter_client import BlockingKernelClient
 
@@ -67,6 +67,8 @@ class Lab:
         page.set_viewport_size({"width": 1500, "height": 4200})
         page.goto(f"{self.url}lab/workspaces/{name}/tree/{name}.ipynb?token={token}")
         page.get_by_text("| Idle").wait_for(timeout=120_000)
+        if not subshells:
+            self.kernel("commsOverSubshells = 'disabled'")
         self.command("notebook:run-all-cells")
         page.locator(".uchoo-host:not(.uchoo-copy) .u-sheet").wait_for(timeout=240_000)
         self.client = BlockingKernelClient()
@@ -101,7 +103,7 @@ class Lab:
 @pytest.fixture
 def open_lab(page, server):
     labs = []
-    yield lambda name, cells: labs.append(Lab(page, server, name, cells)) or labs[-1]
+    yield lambda *notebook, **options: labs.append(Lab(page, server, *notebook, **options)) or labs[-1]
     page.goto("about:blank")
     for lab in labs:
         lab.client.stop_channels()
@@ -109,7 +111,7 @@ def open_lab(page, server):
 
 def test_state_goes_both_ways(page, open_lab):
     exec(SETUP, here := {})
-    lab = open_lab("both-ways", [*CELLS[:4], "from ipywidgets import HBox\nHBox([second])", CELLS[4]])
+    lab = open_lab("both-ways", [*CELLS[:4], "from ipywidgets import HBox\nHBox([second])", CELLS[4]], subshells=False)
     first, paradox, filtering, tree, second, editor = lab.widgets(6)
     work_thresholds(lab.ask, first, second, here["ill"], here["scores"])
     work_paradox(lab.ask, paradox)
@@ -117,7 +119,7 @@ def test_state_goes_both_ways(page, open_lab):
     work_tree(lab.ask, tree, here["weather"])
     work_editor(lab.ask, editor)
     work_keys(lab, first, tree, editor)
-    work_while_busy(lab, editor)
+    work_while_busy(lab, first, editor)
 
 
 def test_saving_exporting_restarting_and_reloading(page, open_lab):
@@ -281,13 +283,20 @@ def work_keys(lab, threshold, tree, editor):
     eventually(lambda: lab.ask("float(editor.events.to_frame().humidity.iloc[1])") == 7)
 
 
-def work_while_busy(lab, editor):
+def work_while_busy(lab, threshold, editor):
+    """Without subshells, a kernel takes a widget's messages only between cells."""
+
+    def queue(code):
+        lab.kernel(f"requestExecute({json.dumps({'code': code})}) && null")
+
     gate = lab.path.with_suffix(".open")
-    wait = f"def wait(_):\n    while not os.path.exists({str(gate)!r}): time.sleep(0.05)"
-    lab.ask(after=f"import os, time\n{wait}\neditor.observe(wait, 'events')")
+    queue(f"import os, time\nwhile not os.path.exists({str(gate)!r}): time.sleep(0.05)")
     for row in range(3):
         enter(editor, f"weight of event {row}", str(5 + row))
-    eventually(lambda: "Waiting for the kernel" in editor.inner_text())
+    slide(threshold, 0.8)
+    assert all("Waiting for the kernel" in widget.inner_text() for widget in (threshold, editor))
+    queue("seen = editor.events.weights[:3].tolist(), first.threshold")
     gate.touch()
     lab.settle()
-    assert lab.ask("editor.events.weights[:3].tolist()") == [5, 6, 7] and "Waiting" not in editor.inner_text()
+    eventually(lambda: lab.ask("globals().get('seen')") == ([5, 6, 7], number(shown(threshold, "threshold"))))
+    assert "Waiting" not in editor.inner_text()

@@ -87,7 +87,7 @@ def test_there_is_always_something_to_read(page, show):
     port = tree.locator(".u-port")
     for action in ["Unfold all", "Fit", "Fold", "Fit", *["Zoom out"] * 3, "Unfold all", "Fold"]:
         tree.get_by_role("button", name=action, exact=True).click()
-        assert screen.legible(port), action
+        assert len(screen.legible(port)) >= (3 if page.viewport_size["width"] > 400 else 1), action
         if action == "Fit":
             assert len(screen.legible(port)) == tree.get_by_role("treeitem").count() > 1
     assert 0 in screen.legible(editor.locator(".u-grown")) and not screen.overflows(page)

@@ -57,9 +57,9 @@ function reasonBars({ reasons, chosen, confidence }, { fields, picture }, valueO
 function pathList({ ends, leaf }, { picture }, { boxOf, select }) {
   const line = ({ node, mass }) => {
     const box = boxOf(node);
-    const answer = box.withheld ? "withheld" : picture.classes[box.answer].name;
-    const outcome = box.kind === "leaf" ? `${answer} ${percent(box.confidence)}` : "stops at a new outcome";
-    const words = `${ruleText(picture, box)} → ${box.node === node ? outcome : "tests that are not drawn"}`;
+    const said = `${picture.classes[box.answer].name} ${percent(box.confidence)}`;
+    const answer = box.kind !== "leaf" ? "stops at a new outcome" : box.withheld ? `withheld (${said})` : said;
+    const words = [`${ruleText(picture, box)} → `, html("b", {}, box.node === node ? answer : "tests that are not drawn")];
     const show = button(percent(mass), () => select(node), { title: "Show this path in the tree" });
     return html("li", {}, show, html("span", { "data-value": "path" }, words));
   };
@@ -97,8 +97,11 @@ export function caseForm(model, tables, canvas) {
 
   function showDecision(decision) {
     const valueOf = (k) => inputs[k].selectedOptions?.[0].text ?? (inputs[k].value || "unknown");
+    const isUnlikely = decision.confidence < Math.max(...decision.proba) - 0.0005;
+    const chooser = tree.policy.costs ? "costs choose" : "threshold chooses";
     answer.replaceChildren(
       answerLine("case", picture.classes[decision.chosen], decision.confidence, WITHHELD_BY[decision.withheldBy]),
+      html("p", { class: "u-note" }, isUnlikely && `The model's ${chooser} that class over a likelier one.`),
       shareBars(picture.classes, [...decision.proba.entries()], "proba", 4),
       ...reasonBars(decision, tables, valueOf),
     );

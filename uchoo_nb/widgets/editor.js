@@ -179,7 +179,7 @@ function faultList(model, faults, reveal) {
     const look = { disabled: model.kernel !== "live" };
     const admit = novel.length > 0 && button("Yes, add it", () => choose(model, "_admit", [column, novel]), look);
     const go = row !== null && button("Show", () => row < model.get("_rows").length && reveal(row, column));
-    return html("div", { class: "u-bar" }, html("span", {}, message), admit, go);
+    return html("div", { class: "u-bar" }, html("span", {}, message), html("div", { class: "u-choices" }, admit, go));
   };
   const more = faults.length > MOST_FAULTS ? `${faults.length - MOST_FAULTS} more cells are marked. ` : "";
   const effect = "Until the sheet is mended, the gains, the tree and Python keep the last events that were sound.";
@@ -210,6 +210,7 @@ function draw(root, model) {
     shown = grown;
     gains.replaceChildren(gainTable(grown.gains));
     const drawing = cards(grown.picture);
+    stage.parentNode.style.flexBasis = `${0.8 * drawing.width}px`; // a wide tree goes below the gains
     drawing.scale(Math.max(0.8, Math.min(1.1, stage.clientWidth / drawing.width)));
     stage.replaceChildren(set(drawing.node, { role: "img", "aria-label": "The tree that these events grow" }));
     const [top, frame] = [drawing.parts.get(0)[0], stage].map((part) => part.getBoundingClientRect());

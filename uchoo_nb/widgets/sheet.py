@@ -8,6 +8,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -29,9 +30,9 @@ class NovelOutcomes(ValueError):
     "Outcomes that a column does not have yet."
 
     def __init__(self, outcomes: list[Any], known: Iterable[Any]) -> None:
-        names = [name_text(outcome) for outcome in known]
-        listing = ", ".join(names[:6]) + ", …" * (len(names) > 6)
-        super().__init__(f"{' and '.join(map(repr, outcomes))} is not among {listing or 'the outcomes'}. Is it new?")
+        near = get_close_matches(str(outcomes[0]), [str(outcome) for outcome in known], 1)
+        question = f"Did you mean {near[0]!r}, or is it new?" if near else "Is it new?"
+        super().__init__(f"this column has no {' and no '.join(map(repr, outcomes))}. {question}")
         self.outcomes = outcomes
 
 # %% ../../nbs/08_widgets/08_sheet.ipynb #b3a166e8

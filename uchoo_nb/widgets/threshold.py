@@ -59,7 +59,7 @@ def cost_column(curve: ThresholdCurve, costs: Costs, cells: dict[str, Floats]) -
     "The mean cost at each stop, from its four `cells`, and what the two mistakes cost."
     (tp, fn), (fp, tn) = cost_matrix(costs, [curve.pos_label, curve.neg_label])
     total = tp * cells["tp"] + fn * cells["fn"] + fp * cells["fp"] + tn * cells["tn"]
-    return {"mean": listed(total / sum(cells.values())), "hint": f"a case: a miss costs {fn:g}, a false alarm {fp:g}"}
+    return {"mean": listed(total / sum(cells.values())), "hint": f"per case; a miss costs {fn:g}, a false alarm {fp:g}"}
 
 # %% ../../nbs/08_widgets/02_threshold.ipynb #578d958b
 def threshold_table(curve: ThresholdCurve, threshold: float, beta: float, costs: Costs | None = None) -> Tables:

@@ -14,7 +14,7 @@ function describe(picture, box, node) {
   const because = box.withheld && "The model's options withhold it.";
   const conditions = rule(picture, box).map((condition) => html("li", {}, condition));
   const part = `weight ${amount(box.weight)}, ${percent(box.weight / picture.boxes[0].weight)} of all`;
-  const differs = "The answer's probability may differ from these shares, since it also draws on the nodes above.";
+  const differs = "The answer's probability is smoothed, so it can differ from these shares.";
   const [own] = box.shares.filter(([k]) => k === box.answer).map(([, share]) => share);
   return [
     html(
@@ -152,17 +152,25 @@ function draw(root, model, kept) {
     port.scrollBy(0, top() - before);
   }
 
-  /** Folds just these tests, at a fresh zoom. In a tall tree a test is far from all else, so we turn to a leaf. */
+  /** Folds just these tests, at a fresh zoom. A large tree is mostly empty space, so we turn to where boxes are. */
   function refold(tests, least = 0.85) {
     folded.clear();
     for (const i of tests) folded.add(i);
-    zoom = Math.max(least, fitting(tops(picture, folded)));
+    const { top, ...size } = tops(picture, folded);
+    zoom = Math.max(least, fitting(size));
     redraw();
-    port.scrollTo(0, 0);
-    const ends = [...drawing.parts.keys()].filter((i) => boxes[i].kind !== "test" || folded.has(i));
-    const heaviest = ends.reduce((a, b) => (boxes[b].weight > boxes[a].weight ? b : a));
-    const isTall = drawing.height * zoom > 2 * PORT_HEIGHT;
-    bringIntoView(ends.includes(selected()) ? selected() : isTall ? heaviest : 0);
+    const [width, height] = [port.clientWidth / zoom, port.clientHeight / zoom];
+    const corner = (i) => [Math.max(0, boxes[i].x + boxes[i].width + BADGE - width), Math.max(0, top.get(i) - height / 2)];
+    const crowd = (i) => {
+      const [x, y] = corner(i);
+      let count = 0;
+      for (const [k, at] of top) count += at >= y && at < y + height && boxes[k].x >= x && boxes[k].x < x + width - BADGE;
+      return count;
+    };
+    const isReadable = (i) => top.has(i) && crowd(i) >= Math.min(top.size, Math.round(width / 160));
+    const heaviestFirst = [...top.keys()].sort((a, b) => boxes[b].weight - boxes[a].weight);
+    const [x, y] = corner([selected(), ...heaviestFirst].find(isReadable) ?? 0);
+    port.scrollTo(x * zoom, y * zoom);
   }
 
   /** Shrinks the tree to the pane. What would then be too small to read is folded instead, the lightest first. */
