@@ -1,11 +1,10 @@
-"""Measures what `refine` gains: python -m benchmarks.refinement DATA_FOLDER
+"""Measures what a summary and `refine` remember: python -m benchmarks.refinement DATA_FOLDER [GROUP]
 
-Each set's ten folds are dealt out as 50%, 20% and a test of 30%, in five rotations. A tree of one part is refined with
-the other. Figures are errors in per cent. "Even fill" is a plain fit on `to_events()` and the new rows.
+Each set of `GROUP/*.parquet` (by default `uci`) has its ten folds dealt out as 50%, 20% and a test of 30%, in five
+rotations. One part is old, and only its summary or its tree is left when the other comes. Errors are in per cent.
 """
 
 import sys
-import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -15,8 +14,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from benchmarks.tables import print_markdown
-from uchoo_nb.data.events import Events
-from uchoo_nb.model.estimator.classifier import UChooClassifier
+from uchoo_nb import Events, UChooClassifier, summarize
 
 
 def error(model: UChooClassifier, test: Events) -> float:
@@ -28,50 +26,47 @@ def both_splits(events: Events, fold: NDArray[Any]) -> Iterator[dict[str, Any]]:
     trees = {share: UChooClassifier().fit(part) for share, part in parts.items()}
     whole = UChooClassifier().fit(events[fold < 7])
     for old, new in [(50, 20), (20, 50)]:
-        even = UChooClassifier().fit(Events.concat([trees[old].to_events(), parts[new]]))
-        models = {"Old tree": trees[old], "New rows alone": trees[new], "Even fill": even}
-        models |= {"Refined": trees[old].refine(parts[new]), "All rows": whole}
-        yield {"Split": f"{old}% then {new}%", **{name: error(model, test) for name, model in models.items()}}
+        summary = summarize(parts[old])
+        models = {"Old tree": trees[old], "New rows alone": trees[new], "refine": trees[old].refine(parts[new])}
+        models |= {"Summary": UChooClassifier().fit(Events.concat([summary, parts[new]])), "All rows": whole}
+        errors = {name: error(model, test) for name, model in models.items()}
+        yield {"Split": f"{old}% then {new}%", **errors, "Events": len(summary)}
 
 
 def in_a_row(events: Events, fold: NDArray[Any]) -> Iterator[dict[str, Any]]:
-    """A first tree and ten refinements, each with an eleventh of the rows outside the test."""
+    """A first batch and ten more, each an eleventh of the rows outside the test."""
     training, test = events[fold < 7], events[fold >= 7]
-    batch, model = np.random.default_rng(0).permutation(len(training)) % 11, UChooClassifier()
-    for step in range(11):
-        start = time.perf_counter()
-        model = model.refine(training[batch == step]) if step else model.fit(training[batch == 0])
-        seconds, whole = time.perf_counter() - start, UChooClassifier().fit(training[batch <= step])
-        yield {
-            "Refinements": step,
-            "Error": error(model, test),
-            "Error, all rows": error(whole, test),
-            "Leaves": model.n_leaves_,
-            "Leaves, all rows": whole.n_leaves_,
-            "Milliseconds": 1000 * seconds,
-        }
+    batch = np.random.default_rng(0).permutation(len(training)) % 11
+    known = training[batch == 0]
+    refined = UChooClassifier().fit(known)
+    for step in range(1, 11):
+        summary = summarize(known, min_weight=min(5, known.total_weight))
+        known, refined = Events.concat([summary, training[batch == step]]), refined.refine(training[batch == step])
+        if step in (1, 5, 10):
+            models = {"refine": refined, "Summaries": UChooClassifier().fit(known)}
+            models["All rows"] = UChooClassifier().fit(training[batch <= step])
+            errors = {name: error(model, test) for name, model in models.items()}
+            yield {"Batches": step, **errors, "Events": len(summary)}
 
 
-def main(folder: Path) -> None:
+def main(folder: Path, group: str = "uci") -> None:
     splits: list[dict[str, Any]] = []
     chains: list[dict[str, Any]] = []
-    for path in sorted(folder.glob("uci/*.parquet")):
+    for path in sorted(folder.glob(f"{group}/*.parquet")):
         frame = pd.read_parquet(path)
         fold, events = frame["fold"].to_numpy(), Events.from_frame(frame, "class", ignore="fold")
-        splits += [
-            {"Set": path.stem, **row} for turn in range(0, 10, 2) for row in both_splits(events, (fold + turn) % 10)
-        ]
+        splits += [row for turn in range(0, 10, 2) for row in both_splits(events, (fold + turn) % 10)]
         chains += in_a_row(events, fold)
     if not splits:
-        sys.exit(f"{folder} has no uci/*.parquet")
-    sets = pd.DataFrame(splits).groupby(["Split", "Set"], sort=False).mean()
-    means = sets.groupby("Split", sort=False).mean()
-    better = means[["Old tree", "New rows alone"]].min(axis=1)
-    means["Gap closed (target 0.5)"] = (better - means["Refined"]) / (better - means["All rows"])
+        sys.exit(f"{folder} has no {group}/*.parquet")
+    means = pd.DataFrame(splits).groupby("Split", sort=False).mean()
+    for name in ("refine", "Summary"):
+        means[f"Gap closed: {name}"] = (means["Old tree"] - means[name]) / (means["Old tree"] - means["All rows"])
     print_markdown(means)
-    print(f"\nMeans over {len(sets) // 2} sets, refining ten times in a row:")
-    print_markdown(pd.DataFrame(chains).groupby("Refinements").mean())
+    print(f"\nMeans over {len(splits) // 10} sets, one batch after another:")
+    steps = pd.DataFrame(chains).groupby("Batches")
+    print_markdown(steps.mean().assign(**{"Most events": steps["Events"].max()}))
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1])) if sys.argv[1:] else sys.exit(__doc__)
+    main(Path(sys.argv[1]), *sys.argv[2:3]) if sys.argv[1:] else sys.exit(__doc__)

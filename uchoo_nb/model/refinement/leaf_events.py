@@ -13,10 +13,10 @@ import pandas as pd
 
 from ...data.cells import ANY, between, to_dates
 from ...data.events import Events
-from ...data.masses import Attribute, Longs
-from ..estimator.decisions import Options
-from ..estimator.fitted import Fitted, reaches
-from ..export.text import Condition, along_paths
+from ...data.masses import UNSEEN, Attribute, Longs
+from ..estimator.fitted import Fitted
+from ..estimator.policy import Options, reaches
+from ..export.conditions import Condition, along_paths
 
 # %% auto #0
 __all__ = ['closed_range', 'weighty_leaves', 'to_events']
@@ -30,15 +30,15 @@ def closed_range(attribute: Attribute, low: float, high: float) -> tuple[float, 
 
 # %% ../../../nbs/05_model/5_refinement/00_leaf_events.ipynb #bff9af36
 def _cell(attribute: Attribute, condition: Condition) -> Any:
-    if isinstance(condition, frozenset):
-        return {(attribute.outcomes or ())[position]: 1 for position in condition} or None
-    ends = closed_range(attribute, *condition)
-    return between(*(to_dates(ends) if attribute.is_date else ends))
+    if condition.outcomes is not None:
+        return {(attribute.outcomes or ())[position]: 1 for position in condition.outcomes - {UNSEEN}} or None
+    ends = closed_range(attribute, condition.low, condition.high)
+    return None if condition.is_empty else between(*(to_dates(ends) if attribute.is_date else ends))
 
 # %% ../../../nbs/05_model/5_refinement/00_leaf_events.ipynb #8edff7f6
 def weighty_leaves(fitted: Fitted) -> Longs:
     "The leaves that training events reached."
-    return np.flatnonzero((fitted.tree.nodes["arity"] == 0) & fitted.tree.counts.any(axis=1))
+    return np.flatnonzero(fitted.tree.is_leaf & fitted.tree.counts.any(axis=1))
 
 # %% ../../../nbs/05_model/5_refinement/00_leaf_events.ipynb #c3d7ba02
 def to_events(fitted: Fitted, leaf_filter: float = 0) -> Events:
@@ -46,7 +46,7 @@ def to_events(fitted: Fitted, leaf_filter: float = 0) -> Events:
     schema, classes, leaves = fitted.schema, fitted.classes.tolist(), weighty_leaves(fitted)
     leaves = leaves[reaches(fitted.leaf_share[leaves], Options(leaf_filter).leaf_filter)]
     cells = np.empty((len(leaves), len(schema) + 1), object)
-    cells[:, [j for j, attribute in enumerate(schema) if attribute.outcomes or not np.isnan(attribute.low)]] = ANY
+    cells[:, [j for j, attribute in enumerate(schema) if not attribute.is_empty]] = ANY
     paths = along_paths(fitted, leaves, lambda column, condition: (column, _cell(schema[column], condition)))
     for row, path, counts in zip(cells, paths, fitted.tree.counts[leaves], strict=True):
         row[-1] = {classes[i]: counts[i] for i in np.flatnonzero(counts)}
@@ -54,4 +54,4 @@ def to_events(fitted: Fitted, leaf_filter: float = 0) -> Events:
             row[column] = cell
     frame = pd.DataFrame(cells, pd.Index(leaves, name="leaf"), [*(one.name for one in schema), fitted.target], object)
     events = Events.from_frame(frame, fitted.target, schema=[*schema, Attribute(fitted.target, tuple(classes))])
-    return events.with_weights(fitted.tree.nodes["weight"][leaves])
+    return events.with_weights(fitted.tree.weight[leaves])

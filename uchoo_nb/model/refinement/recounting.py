@@ -8,9 +8,9 @@ from __future__ import annotations
 import numpy as np
 
 from ...data.masses import Floats
-from ...tree.learn import Problem
 from ...tree.nodes import Tree
 from ...tree.probabilities import soft_counts
+from ...tree.problem import Problem
 
 # %% auto #0
 __all__ = ['recounted', 'cost']

@@ -17,10 +17,10 @@ from sklearn.utils.validation import check_is_fitted
 
 from ...data.columns import Column
 from ...data.encoding import as_events, training_set
-from ...data.events import Events
-from ...data.frames import declare, is_frame
+from ...data.events import Events, label_of
+from ...data.frames import is_frame
+from ...data.kinds import declare
 from ...data.masses import Attribute, Floats
-from ...data.tables import label_of
 from ..estimator.fitted import Fitted
 from ..estimator.parameters import class_factors, problem_of
 from .recounting import cost, recounted

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from ...data.encoding import TrainingSet, as_events, training_set
 from ...data.events import Events
@@ -26,7 +25,6 @@ class Lessons(NamedTuple):
 
     data: TrainingSet  # the observations, with the rules' outcomes and classes
     rules: list[Rule]
-    stated: NDArray[np.bool_] | None = None  # the events of `data` whose weights somebody stated as numbers of cases
 
     @property
     def sheet(self) -> Sheet:
@@ -64,17 +62,14 @@ def _novelties(data: TrainingSet, sheet: Sheet) -> list[str]:
     return doubts
 
 # %% ../../../nbs/05_model/4_rules/04_lessons.ipynb #a06772e6
-def _sorted(events: Events, rules: Events | None, published: bool) -> tuple[Lessons, list[Events]]:
+def _sorted(events: Events, rules: Events | None, published: bool) -> tuple[TrainingSet, list[Events]]:
     "The observations among `events`, and the tables of the rules that are to be taken out."
-    are_rules = is_rule(events)
     if published and rules is not None:
-        events, are_rules = Events.concat([events, rules]), np.append(are_rules, np.ones(len(rules), bool))
-    taken = np.isinf(events.weights) if published else are_rules
+        events = Events.concat([events, rules])
+    taken = np.isinf(events.weights) if published else is_rule(events)
     rows = events[~taken] if taken.any() else events
     data = _rows(rows, events)
-    stated = are_rules[~taken] | (data.cells.spread >= 0).any(axis=1) if data.cells.spread.size else are_rules[~taken]
-    lessons = Lessons(data if published else among_rows(data, rows), [], stated[: len(data.weights)])
-    return lessons, [events[taken]] * bool(taken.any())
+    return data if published else among_rows(data, rows), [events[taken]] * bool(taken.any())
 
 # %% ../../../nbs/05_model/4_rules/04_lessons.ipynb #58573c04
 def read_lessons(
@@ -86,20 +81,21 @@ def read_lessons(
     if not isinstance(X, Events) or not (len(X) and (X.weights.any() or rules is not None)):
         plain = training_set(X, y, sample_weight, categorical=categorical)
     if plain is not None and not plain.cells.spread.size and (rules is None or not published):
-        lessons = Lessons(plain, [])
+        data = plain
     else:
         events = as_events(X, y, sample_weight, categorical=categorical)
         if published and rules is not None:
             read_rules(rules, events.schema, events.classes)  # for its messages
-        lessons, tables = _sorted(events, rules, published)
-    data, tables = lessons.data, tables + [rules] * (rules is not None and not published)
+        data, tables = _sorted(events, rules, published)
+    if rules is not None and not published:
+        tables.append(rules)
     if plain is not None:
         classes = plain.classes if plain.classes.tolist() == data.classes.tolist() else data.classes
         data = data._replace(named=plain.named, classes=classes)
     if not tables:
-        return lessons._replace(data=data)
+        return Lessons(data, [])
     written = Events.concat(tables) if tables[1:] else tables[0]
     sheet = read_rules(written[written.weights > 0], data.schema, data.classes)
     refuse_clashes(sheet)
     warn_of(_novelties(data, sheet) if len(data.weights) else [])
-    return Lessons(_widened(data, sheet), sheet.rules, lessons.stated)
+    return Lessons(_widened(data, sheet), sheet.rules)

@@ -23,7 +23,7 @@ from ...data.events import Events
 from ...data.frames import class_array, find_name
 from ...data.masses import Attribute, Floats
 from ..export.conditions import Condition, condition_text, rule_text
-from ..export.text import name_text, value_text
+from ..export.text import name_text
 
 # %% auto #0
 __all__ = ['Box', 'is_rule', 'Rule', 'RuleWarning', 'just_below', 'Sheet', 'read_rules', 'text_of', 'refuse_clashes', 'warn_of']
@@ -181,12 +181,7 @@ def read_rules(events: Events, schema: Sequence[Attribute], classes: NDArray[Any
 # %% ../../../nbs/05_model/4_rules/00_reading.ipynb #60a6160a
 def text_of(rule: Rule, sheet: Sheet) -> str:
     "A rule in words."
-    conditions = [
-        f"{name_text(sheet.schema[column].name)} = {value_text(condition.high, sheet.schema[column])}"
-        if condition.outcomes is None and condition.low == just_below(condition.high)
-        else condition_text(sheet.schema[column], condition)
-        for column, condition in rule.conditions.items()
-    ]
+    conditions = [condition_text(sheet.schema[column], condition) for column, condition in rule.conditions.items()]
     named = [at for at in np.argsort(-rule.shares, kind="stable") if rule.shares[at]]
     answers = [name_text(sheet.classes[at]) + f" {rule.shares[at]:.0%}" * (len(named) > 1) for at in named]
     return f"{rule_text(conditions)} → {', '.join(answers)}"
