@@ -12,6 +12,7 @@ import screen
 from screen import check_filter, check_threshold, slide
 
 from uchoo_nb import UChooClassifier, cross_decide, load_dataset
+from uchoo_nb.site.reference import all_entries
 
 ROOT = Path(__file__).parents[2]
 SITE = ROOT / "_docs"
@@ -62,10 +63,20 @@ def test_no_link_is_broken_and_nothing_is_loaded_from_outside(pages):
     assert not faults, "\n".join(faults)
 
 
-def test_the_sidebar_has_every_notebook(pages):
+def test_the_sidebar_has_every_notebook_and_every_public_name(pages):
     listed = {(SITE / urlsplit(link).path).resolve() for link in pages[SITE / "index.html"].links}
     notebooks = [path for path in (ROOT / "nbs").rglob("*.ipynb") if ".ipynb_checkpoints" not in path.parts]
-    assert len(pages) == len(notebooks) and set(pages) <= listed
+    names = {SITE / urlsplit(entry.address).path[1:] for entry in all_entries()}
+    assert len(pages) == len(notebooks) + len(names) and names <= set(pages) <= listed
+
+
+def test_search_finds_a_names_reference_first(page, address):
+    addresses = {entry.name: urlsplit(entry.address) for entry in all_entries()}
+    for name in ["UChooClassifier", "UChooClassifier.decide", "UChooClassifier.to_sql", "read_events", "certify"]:
+        page.goto(address)
+        page.locator("#quarto-search input").fill(name.rpartition(".")[2])
+        first = urlsplit(page.locator(".aa-Item a").first.evaluate("link => link.href"))
+        assert first.path == addresses[name].path, name
 
 
 def test_every_page_loads_cleanly_and_fits_a_phone(page, pages, address):
@@ -93,6 +104,36 @@ def test_the_front_page_is_live_on_its_first_screen(page, address):
     slide(threshold, 0.2)
     risk = cross_decide(model, samples)["p(malignant)"].to_numpy()
     assert check_threshold(threshold, samples.labels == "malignant", risk) < 0.25
+
+
+def test_no_code_on_the_front_page_is_cut_off(page, address):
+    page.goto(address)
+    overhangs = page.locator("main :is(pre, div.sourceCode)").evaluate_all(
+        "all => all.map(e => e.scrollWidth - e.clientWidth)"
+    )
+    assert overhangs and max(overhangs) <= 1
+
+
+@pytest.mark.parametrize("chapter", ["expanded_data", "gain_ratio", "leaf_filter", "judging"])
+def test_each_chapter_has_formulas_pictures_and_live_widgets(page, address, chapter):
+    page.goto(address)
+    page.locator(f'main a[href$="chapters/{chapter}.html"]').first.click()
+    page.wait_for_load_state()
+    widgets = page.locator(".uchoo").all()
+    assert widgets and page.locator("main math").count() and page.locator("main img").count()
+    for widget in widgets:
+        before = widget.inner_text()
+        slide(widget, 0.85)
+        assert widget.inner_text() != before
+
+
+def test_the_dial_shows_the_sums_for_its_handle(page, address):
+    page.goto(f"{address}/chapters/expanded_data.html")
+    dial = page.locator(".uchoo")
+    slide(dial, 0.8)
+    share = screen.number(screen.shown(dial, "value"))
+    assert share > 0.5 and f"= {2 / (4 + 2 * share):.3f}. Imputed" in screen.shown(dial, "sentence")
+    assert screen.shown(dial, "fog and 10 knots, imputed") == "2 + 4"
 
 
 def test_the_other_widgets_in_the_gallery(page, address):

@@ -6,6 +6,7 @@
 from __future__ import annotations
 
 import ast
+import base64
 import re
 from contextlib import chdir
 from importlib import import_module
@@ -17,8 +18,8 @@ from .reference import addresses_by_name, link_names, write_pages
 Cell = Any  # a notebook's cell, as nbdev reads it
 
 # %% auto #0
-__all__ = ['Cell', 'defined_names', 'markdown_cell', 'source_cells', 'run_live_cells', 'raw_html', 'split_title', 'PageMaker',
-           'page_cells']
+__all__ = ['Cell', 'defined_names', 'markdown_cell', 'source_cells', 'run_live_cells', 'raw_html', 'natural_width', 'split_title',
+           'PageMaker', 'page_cells']
 
 # %% ../../nbs/11_site/01_pages.ipynb #8758b926
 def defined_names(source: str) -> list[str]:
@@ -49,7 +50,6 @@ def source_cells(cell: Cell) -> list[Cell]:
 def run_live_cells(cells: list[Cell]) -> None:
     "Give the cells marked `exec_doc` their outputs."
     from execnb.shell import CaptureShell
-    from IPython.display import HTML, display
 
     from uchoo_nb.widgets.base import Explorer
 
@@ -58,7 +58,9 @@ def run_live_cells(cells: list[Cell]) -> None:
     if not live:
         return
     shell = CaptureShell()
-    shell.display_formatter.ipython_display_formatter.for_type(Explorer, lambda one: display(HTML(one.to_html())))
+    shell.display_formatter.ipython_display_formatter.for_type(
+        Explorer, lambda widget: shell.display_pub.publish({"text/html": widget.to_html()})
+    )
     for i, cell in enumerate(code[: live[-1] + 1]):
         if i in live:
             shell.cell(cell)
@@ -73,6 +75,13 @@ def raw_html(html: str) -> str:
     "`html` as a block of Markdown that reaches the page unchanged."
     fence = "```" + max(re.findall("`+", html), key=len, default="")
     return f"{fence}{{=html}}\n{html}\n{fence}"
+
+# %% ../../nbs/11_site/01_pages.ipynb #6d6daf7c
+def natural_width(png: str) -> int:
+    "The width on the page of a picture, given in base 64."
+    data = base64.b64decode(png)
+    pixels, per_metre = (int.from_bytes(data.partition(chunk)[2][:4]) for chunk in (b"IHDR", b"pHYs"))
+    return round(pixels * 100 / (per_metre * 0.0254)) if per_metre else pixels
 
 # %% ../../nbs/11_site/01_pages.ipynb #393bd54d
 def split_title(text: str) -> tuple[str, str]:
@@ -108,6 +117,8 @@ def page_cells(cell: Cell) -> list[Cell]:
     for output in cell.outputs:
         if "text/html" in output.get("data", {}):
             output["data"] = {"text/markdown": raw_html("".join(output["data"]["text/html"]))}
+        elif png := output.get("data", {}).get("image/png"):
+            output["metadata"] = {"image/png": {"width": natural_width("".join(png))}}
     if "default_exp" in cell.directives_:
         return []
     return source_cells(cell) if cell.directives_.keys() & {"export", "exporti"} else [cell]

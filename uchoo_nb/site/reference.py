@@ -109,7 +109,7 @@ def prose(text: str) -> str:
 def definitions(text: str) -> str:
     "A section of items as Markdown."
     terms = [(f"`{name}` [`{kind}`]{{.kind}}" if kind else f"`{name}`", said) for name, kind, said in items(text)]
-    return "\n\n".join(f"{term}\n:   {indent(prose(said), '    ').strip() or '&nbsp;'}" for term, said in terms)
+    return "\n\n".join(f"{term}\n:   {indent(prose(said), '    ').strip()}" if said else term for term, said in terms)
 
 
 def signature_of(value: Any) -> inspect.Signature:
@@ -121,8 +121,8 @@ def signature_of(value: Any) -> inspect.Signature:
 def source_link(value: Any) -> str:
     "A link to the notebook that defines `value`, if nbdev knows of one."
     module, name = getattr(value, "__module__", ""), getattr(value, "__qualname__", "")
-    place = import_module("uchoo_nb._modidx").d["syms"].get(module, {}).get(f"{module}.{name}")
-    return f"[Source](/{place[0]}){{.to-source}}" if place else ""
+    places = list(import_module("uchoo_nb._modidx").d["syms"].get(module, {}).values())
+    return f"[Source](/{places[0][0].partition('#')[0]}#{name.lower()}){{.to-source}}" if name and places else ""
 
 
 def described(entry: Entry, heading: str) -> str:

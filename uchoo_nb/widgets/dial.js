@@ -3,11 +3,12 @@ import { amount, choose, html, nearest, plain, plot, slider, svg, swatch, widget
 const INKS = ["var(--ink)", "var(--alert)", "var(--muted)"];
 
 /** The scores along the handle's axis. */
-function scoreCurves(host, { stops, ticks, curves, across, up }, pick) {
+function scoreCurves(host, { stops, ticks, levels, curves, across, up }, pick) {
   const key = ({ name }, k) => html("span", {}, html("i", { class: "u-key", style: `color:${INKS[k]}` }), name);
   host.append(html("div", { class: "u-bar" }, html("span", { class: "u-caption" }, up), curves.map(key)));
-  const chart = plot(host, { height: 220, top: 34, x: { low: stops[0], high: stops.at(-1), ticks, label: across }, y: {} });
-  for (const tick of [0, 0.5, 1]) {
+  const span = (marks) => ({ low: marks[0], high: marks.at(-1) });
+  const chart = plot(host, { height: 220, top: 34, x: { ...span(ticks), ticks, label: across }, y: span(levels) });
+  for (const tick of levels) {
     chart.add("path", { class: "u-grid", d: `M${chart.x.start} ${chart.y(tick)}H${chart.x.end}` });
     chart.add("text", { x: chart.x.start - 8, y: chart.y(tick) + 4, "text-anchor": "end" }, plain(tick));
   }

@@ -8,21 +8,26 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-import numpy as np
-
 from ..plots.style import class_colours
-from .base import Explorer, Position, listed
+from .base import Explorer, Grid, Position, listed
 
 # %% auto #0
-__all__ = ['Reading', 'Dial']
+__all__ = ['Reading', 'round_ticks', 'Dial']
 
 # %% ../../nbs/11_site/02_dial.ipynb #3a0eb764
 class Reading(NamedTuple):
     "What an example comes to at one position of the handle."
 
-    scores: Mapping[str, float]  # from 0 to 1
+    scores: Mapping[str, float]
     bars: Mapping[str, Iterable[float]]  # the weight of each class
     sentence: str
+
+
+def round_ticks(values: Sequence[float]) -> list[float]:
+    "A few round numbers that span `values`."
+    from matplotlib.ticker import MaxNLocator
+
+    return listed(MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(min(values), max(values)))
 
 
 class Dial(Explorer):
@@ -35,17 +40,19 @@ class Dial(Explorer):
         self, read: Callable[[float], Reading], stops: Sequence[float], classes: list[str], *,
         across: str, up: str, value: float,
     ) -> None:  # fmt: skip
-        from matplotlib.ticker import MaxNLocator
-
         readings = [read(stop) for stop in stops]
         scores, bars, _ = readings[0]
-        ticks = np.asarray(MaxNLocator(5).tick_values(stops[0], stops[-1]))
         tables = {
             "stops": listed(stops),
-            "ticks": listed(ticks[(stops[0] <= ticks) & (ticks <= stops[-1])]),
+            "ticks": round_ticks(stops),
+            "levels": round_ticks([score for one in readings for score in one.scores.values()]),
             "curves": [{"name": name, "values": listed([one.scores[name] for one in readings])} for name in scores],
             "bars": [{"name": name, "weights": [listed(one.bars[name]) for one in readings]} for name in bars],
             "classes": [{"name": a, "colour": b} for a, b in zip(classes, class_colours(classes), strict=True)],
             "sentences": [one.sentence for one in readings],
         }
         super().__init__(_tables=tables | {"across": across, "up": up}, value=value)
+
+    def _summary(self) -> list[Grid]:
+        nearest = min(enumerate(self._tables["stops"]), key=lambda stop: abs(stop[1] - self.value))[0]
+        return [[[self._tables["across"], self._tables["up"]], [f"{self.value:g}", self._tables["sentences"][nearest]]]]
