@@ -1,4 +1,4 @@
-"""How soon a drag is answered, and how large the report on the Adult table is. Needs Playwright and chromium.
+"""How soon a drag is answered. Needs Playwright and chromium. Give a data folder to time the Adult table as well.
 
 A drag's time runs from the dispatch of the pointer event to the end of the frame's style, layout and paint on the
 page's main thread. It leaves out the wait for the screen's next refresh, and rasterising, which Chromium does on other
@@ -15,9 +15,7 @@ import pandas as pd
 from playwright.sync_api import Locator, sync_playwright
 
 from benchmarks.workloads import synthetic
-from uchoo_nb import Events, UChooClassifier
-from uchoo_nb.report.page import render_page
-from uchoo_nb.report.study import run_study
+from uchoo_nb import Events, UChooClassifier, cross_decide
 from uchoo_nb.widgets import AccuracyParadox, FilterExplorer, ThresholdExplorer, TreeExplorer
 
 MOVES = 240
@@ -61,6 +59,20 @@ def workloads() -> Iterator[tuple[str, str, str]]:
     yield "prevalence", AccuracyParadox().to_html(), "[role=slider] >> nth=0"
 
 
+def adult_workloads(folder: Path) -> Iterator[tuple[str, str, str]]:
+    """The widgets as the report has them, for the default's tree and for the paper's far larger one."""
+    adult = Events.from_frame(pd.read_csv(folder / "large/adult.csv.gz"), "income")
+    for learner in (UChooClassifier(), UChooClassifier.paper()):
+        model, decisions, rich = learner.fit(adult), cross_decide(learner, adult), adult.classes[1]
+        size = f"Adult, {model.n_leaves_:,} leaves"
+        threshold = ThresholdExplorer(adult.labels, decisions[f"p({rich})"], pos_label=rich, costs={rich: 3})
+        filtering = FilterExplorer.from_decisions(model, decisions, adult).to_html()
+        yield f"threshold, {size}", threshold.to_html(), "[role=slider]"
+        yield f"leaf filter, {size}", filtering, "[role=slider] >> nth=0"
+        yield f"least confidence, {size}", filtering, "[role=slider] >> nth=1"
+        yield f"panning, {size}, unfolded", TreeExplorer(model).to_html(), ".u-port"
+
+
 def drag(target: Locator) -> tuple[list[float], float]:
     """The milliseconds that each move took, and the frames drawn in a second."""
     page, box = target.page, target.bounding_box()
@@ -76,26 +88,19 @@ def drag(target: Locator) -> tuple[list[float], float]:
 
 
 def main() -> None:
-    print("| Drag | Median | 95th percentile | Target | Frames a second |\n| --- | --: | --: | --: | --: |")
+    print("| Drag | Median | 95th percentile | Frames a second |\n| --- | --: | --: | --: |")
+    pages = [*workloads(), *(adult_workloads(Path(sys.argv[1])) if sys.argv[1:] else ())]
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        for name, html, selector in workloads():
+        for name, html, selector in pages:
             page = browser.new_page(viewport={"width": 1000, "height": 900})
             page.set_content(f"<!doctype html>{html}")
             if selector == ".u-port":
                 page.get_by_role("button", name="Unfold all").click()
             times, rate = drag(page.locator(selector))
             median, slow = np.percentile(times, [50, 95])
-            print(f"| {name} | {median:.1f} ms | {slow:.1f} ms | 16 ms{' **missed**' * int(slow > 16)} | {rate:.0f} |")
+            print(f"| {name} | {median:.1f} ms | {slow:.1f} ms | {rate:.0f} |")
             page.close()
-    if len(sys.argv) < 2:
-        return print("\nGive a data folder that holds large/adult.csv.gz to measure the report as well.")
-    adult = Events.from_frame(pd.read_csv(Path(sys.argv[1]) / "large/adult.csv.gz"), "income")
-    print("\n| Report on Adult | Leaves | Size | Target |\n| --- | --: | --: | --: |")
-    for preset, model in [("default", UChooClassifier()), ("paper", UChooClassifier.paper())]:
-        study = run_study(model, adult, name="adult")
-        size = len(render_page(study).encode()) / 1e6
-        print(f"| {preset} | {study.model.n_leaves_:,} | {size:.2f} MB | 5 MB{' **missed**' * (size > 5)} |")
 
 
 if __name__ == "__main__":

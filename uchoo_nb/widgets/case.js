@@ -59,13 +59,17 @@ function pathList({ ends, leaf }, { picture }, { boxOf, select }) {
     const box = boxOf(node);
     const said = `${picture.classes[box.answer].name} ${percent(box.confidence)}`;
     const answer = box.kind !== "leaf" ? "stops at a new outcome" : box.withheld ? `withheld (${said})` : said;
-    const words = [`${ruleText(picture, box)} → `, html("b", {}, box.node === node ? answer : "tests that are not drawn")];
+    const words = [
+      `${ruleText(picture, box)} → `,
+      html("b", {}, box.node === node ? answer : "tests that are not drawn"),
+    ];
     const show = button(percent(mass), () => select(node), { title: "Show this path in the tree" });
     return html("li", {}, show, html("span", { "data-value": "path" }, words));
   };
   const ordered = ends.toSorted((a, b) => (b.node === leaf) - (a.node === leaf));
   const more = ends.length > MOST_PATHS ? `, of which these ${MOST_PATHS} take the most` : "";
-  const title = ends.length > 1 ? `The case divides among ${ends.length.toLocaleString("en")} paths${more}` : "Its path";
+  const title =
+    ends.length > 1 ? `The case divides among ${ends.length.toLocaleString("en")} paths${more}` : "Its path";
   const list = html("ul", { class: "u-paths" }, ordered.slice(0, MOST_PATHS).map(line));
   return [html("div", { class: "u-caption" }, title), list];
 }

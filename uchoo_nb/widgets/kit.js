@@ -187,7 +187,7 @@ function keepKeys(event) {
   if (!forNotebook) event.stopPropagation();
 }
 
-/** Whether the notebook's copy of a widget has fallen behind. JupyterLab stops updating it once the page is reloaded. */
+/** Whether the notebook's copy of a widget has fallen behind. JupyterLab stops updating it after a reload. */
 function copyIsBehind(model, traits) {
   const copy = document.querySelector(`.uchoo-copy.uchoo-${model.get("_id")}`)?.state;
   return Boolean(copy) && traits.some((trait) => JSON.stringify(copy[trait]) !== JSON.stringify(model.get(trait)));
@@ -210,7 +210,8 @@ export function widget(traits, draw, { fluid = false } = {}) {
       if (state !== status.dataset.state) status.textContent = STATUS[(status.dataset.state = state)] ?? "";
       root.classList.toggle("u-pending", link.pending());
       clearTimeout(timer);
-      if (link.kernel === "live" && behind !== false) timer = setTimeout(() => report(copyIsBehind(link, traits)), 2000);
+      if (link.kernel === "live" && behind !== false)
+        timer = setTimeout(() => report(copyIsBehind(link, traits)), 2000);
     }
     function update() {
       if (model.get("_tables") !== tables) return rebuild();

@@ -2,7 +2,7 @@
 
 /**
  * Stands between a view and Jupyter's model. A choice shows at once, and is `pending` until Python sends its receipt.
- * Choices go out as messages, which keep their place in the kernel's queue, where an update of a trait may be held back.
+ * Choices go out as messages, which keep their place in the kernel's queue; an update of a trait may be held back.
  * Only while a gesture lasts do we wait for each receipt, so that a drag cannot flood the kernel.
  *
  * `kernel` is "live", "gone", or "none" on a page that never had one. `changed` and `lost` tell the view.

@@ -125,7 +125,12 @@ function tip(picture, box) {
 export function answerLine(subject, { name, colour }, confidence, because) {
   const label = html("b", { "data-value": `${subject}-answer` }, name);
   const words = because
-    ? [html("b", {}, "No answer"), ` for this ${subject}. It would be `, label, `, at ${percent(confidence)}. ${because}`]
+    ? [
+        html("b", {}, "No answer"),
+        ` for this ${subject}. It would be `,
+        label,
+        `, at ${percent(confidence)}. ${because}`,
+      ]
     : [`Answer for this ${subject}: `, swatch(colour), label, `, with a probability of ${percent(confidence)}`];
   return html("p", { class: "u-verdict" }, words);
 }
@@ -150,7 +155,10 @@ export function glossary({ boxes }) {
   const terms = [
     ["Weight", " counts the training cases that reach a box. "],
     boxes.some(({ kind }) => kind === "leaf") && ["A percentage", " is the probability of the leaf's answer. "],
-    boxes.some(({ soft }) => soft) && ["Soft -a/+b", ": values up to a below the cut or b above it take both branches. "],
+    boxes.some(({ soft }) => soft) && [
+      "Soft -a/+b",
+      ": values up to a below the cut or b above it take both branches. ",
+    ],
     boxes.some(({ withheld }) => withheld) && ["A grey box", " withholds its answer. "],
   ];
   const words = terms.filter(Boolean).flatMap(([term, meaning]) => [html("b", {}, term), meaning]);

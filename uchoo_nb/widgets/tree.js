@@ -160,11 +160,15 @@ function draw(root, model, kept) {
     zoom = Math.max(least, fitting(size));
     redraw();
     const [width, height] = [port.clientWidth / zoom, port.clientHeight / zoom];
-    const corner = (i) => [Math.max(0, boxes[i].x + boxes[i].width + BADGE - width), Math.max(0, top.get(i) - height / 2)];
+    const corner = (i) => [
+      Math.max(0, boxes[i].x + boxes[i].width + BADGE - width),
+      Math.max(0, top.get(i) - height / 2),
+    ];
     const crowd = (i) => {
       const [x, y] = corner(i);
       let count = 0;
-      for (const [k, at] of top) count += at >= y && at < y + height && boxes[k].x >= x && boxes[k].x < x + width - BADGE;
+      for (const [k, at] of top)
+        count += at >= y && at < y + height && boxes[k].x >= x && boxes[k].x < x + width - BADGE;
       return count;
     };
     const isReadable = (i) => top.has(i) && crowd(i) >= Math.min(top.size, Math.round(width / 160));
