@@ -7,7 +7,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from copy import copy
-from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -35,7 +34,7 @@ from ..tree.descent import Descent, descend
 Progress = Callable[[int, int], object]
 
 # %% auto #0
-__all__ = ['Progress', 'fit_tree', 'settings_of', 'run_folds', 'run_each', 'cross_fit', 'cross_decide']
+__all__ = ['Progress', 'fit_tree', 'settings_of', 'run_folds', 'stage', 'run_each', 'cross_fit', 'cross_decide']
 
 # %% ../../nbs/06_experiments/03_cross.ipynb #db5c1af8
 def fit_tree(model: UChooClassifier, design: Design, rows: Any, weights: ArrayLike) -> UChooClassifier:
@@ -45,8 +44,7 @@ def fit_tree(model: UChooClassifier, design: Design, rows: Any, weights: ArrayLi
     if model.costs is not None:
         met = design.is_stated | (train.weights @ design.shares[rows] > 0)
         tree.costs = cost_table(cost_matrix(model.costs, design.classes), design.classes).loc[met, met]
-    extras = design.statements + ([] if design.rules is None else [design.rules])
-    return tree.fit(Events.concat([train, *extras]) if extras else train)
+    return tree.fit(Events.concat([train, *design.statements]) if design.statements else train, rules=design.rules)
 
 
 def _test_tree(model: UChooClassifier, design: Design, fold: Fold) -> Tested:
@@ -108,17 +106,17 @@ def run_folds(
     return pooled(parts, design.shares, design.events.index, **settings)
 
 # %% ../../nbs/06_experiments/03_cross.ipynb #7cd8f393
+def stage(progress: Progress | None, number: int, stages: int) -> Progress | None:
+    "`progress` for one of several equal runs."
+    return progress and (lambda done, total: progress(number * total + done, stages * total))
+
+
 def run_each(
     models: Mapping[Any, Any], design: Design, n_jobs: int | None = None, progress: Progress | None = None
 ) -> dict[Any, HeldOut]:
-    "`run_folds` for each of several models, with one count of progress."
-
-    def report(before: int, done: int, total: int) -> None:
-        if progress:
-            progress(before * total + done, len(models) * total)
-
+    "`run_folds` for each of several models."
     steps = enumerate(models.items())
-    return {name: run_folds(one, design, n_jobs, progress and partial(report, k)) for k, (name, one) in steps}
+    return {name: run_folds(one, design, n_jobs, stage(progress, k, len(models))) for k, (name, one) in steps}
 
 
 def cross_fit(

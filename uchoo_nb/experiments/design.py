@@ -77,6 +77,7 @@ class Design:
     shares: Floats  # each event's share of each class
     is_stated: NDArray[np.bool_]  # whether a class is named by the rules or the statements
     weight_kind: WeightKind
+    holdout: str | None
     folds: Callable[[], tuple[int, Iterator[Fold]]]  # their number, and the same folds at every call
 
 # %% ../../nbs/06_experiments/01_design.ipynb #6bcf17f4
@@ -107,4 +108,4 @@ def design_of(
     folds = partial(
         make_folds, shares, events.weights, list(cv) if isinstance(cv, Iterator) else cv, groups, holdout, seed
     )
-    return Design(X, events, rules, statements, joined.classes, shares, is_stated, kind, folds)
+    return Design(X, events, rules, statements, joined.classes, shares, is_stated, kind, holdout, folds)

@@ -23,7 +23,8 @@ from ..model.estimator.policy import Options, Policy, Verdict
 from ..tree.descent import Descent
 
 # %% auto #0
-__all__ = ['policy_of', 'HeldOut', 'Tested', 'positions', 'widened', 'pooled', 'confusion_of', 'cost_table', 'scores_of']
+__all__ = ['policy_of', 'HeldOut', 'Tested', 'positions', 'widened', 'pooled', 'confusion_of', 'case_weights', 'cost_table',
+           'scores_of']
 
 # %% ../../nbs/06_experiments/02_held_out.ipynb #fd0d49b1
 class _AsAnswered(Policy):
@@ -135,6 +136,11 @@ def confusion_of(held: HeldOut, among: NDArray[np.bool_] | None = None) -> metri
     return metrics.confusion(held.truth[rows], answers, sample_weight=held.weight[rows], **keywords)
 
 
+def case_weights(held: HeldOut) -> Floats:
+    "The tests' weights as numbers of cases: relative ones are scaled to average 1."
+    return held.weight / (held.weight[held.weight > 0].mean() if held.weight_kind == "relative" else 1)
+
+
 def cost_table(costs: Floats, classes: NDArray[Any]) -> pd.DataFrame:
     "A model's matrix of costs, in the form that users give."
     return pd.DataFrame(costs.T, classes.tolist(), classes.tolist())
@@ -145,7 +151,7 @@ def scores_of(held: HeldOut, costs: Costs | None = None) -> dict[str, float]:
     result, (chosen, confidence, _), truth = confusion_of(held), held.verdict, held.truth
     if costs is None:
         costs = {} if held.costs is None else cost_table(held.costs, held.classes)
-    weights = held.weight / (held.weight.mean() if held.weight_kind == "relative" else 1)
+    weights = case_weights(held)
     return {
         "error": result.error,
         "cost": result.cost(costs, held.options.referral_cost or 0),
