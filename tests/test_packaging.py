@@ -69,7 +69,7 @@ def test_every_library_that_is_imported_is_a_dependency():
         return re.match(r"[\w-]+", requirement)[0].lower().replace("_", "-")
 
     imported = set()
-    for path in set((ROOT / "uchoo_nb").rglob("*.py")) - {ROOT / "uchoo_nb" / "site.py"}:  # only nbdev loads that
+    for path in set((ROOT / "uchoo_nb").rglob("*.py")) - set((ROOT / "uchoo_nb/site").glob("*.py")):  # nbdev's hook
         for node in ast.walk(ast.parse(path.read_bytes())):
             if isinstance(node, ast.Import):
                 imported |= {alias.name.partition(".")[0] for alias in node.names}
