@@ -16,14 +16,15 @@ import pandas as pd
 from benchmarks.databases import disagreements, in_duckdb, in_postgres, in_sqlite, postgres_programs, postgres_server
 from uchoo_nb import UChooClassifier
 
-LEARNERS: dict[str, Any] = {"default": UChooClassifier, "paper": UChooClassifier.paper, "c45": UChooClassifier.c45}
+LEARNERS: dict[str, Any] = {"default": UChooClassifier, "crisp": UChooClassifier.crisp}
+LEARNERS |= {"paper": UChooClassifier.paper, "c45": UChooClassifier.c45}
 
 
 def queries(held_out: pd.DataFrame) -> pd.DataFrame:
     rng, damaged = np.random.default_rng(0), {}
     for name, column in held_out.head(300).items():
         if isinstance(column.dtype, pd.CategoricalDtype | pd.StringDtype):
-            column = column.astype("str").mask(rng.random(len(column)) < 0.1, "never seen")
+            column = column.astype("string").mask(rng.random(len(column)) < 0.1, "never seen")
         damaged[name] = column.mask(rng.random(len(column)) < 0.1)
     return pd.concat([held_out, pd.DataFrame(damaged)], ignore_index=True).reset_index(names="row key")
 
@@ -34,6 +35,7 @@ def options(label: Any) -> list[dict[str, Any]]:
         {},
         {"leaf_filter": 0.02},
         {"min_confidence": 0.8},
+        {"referral_cost": 0.3},
         {"leaf_filter": 0.01, "min_confidence": 0.4, **threshold},
     ]
 

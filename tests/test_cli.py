@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import os
+import signal
 import sqlite3
 import subprocess
 import sys
@@ -15,7 +16,7 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 
-from uchoo_nb import UChooClassifier, load_dataset, load_model, read_events
+from uchoo_nb import Events, UChooClassifier, load_dataset, load_model, read_events, summarize
 from uchoo_nb.cli import main
 from uchoo_nb.cli.options import LEARNER, flag
 from uchoo_nb.cli.terminal import working
@@ -57,7 +58,9 @@ def test_help_imports_no_heavy_library():
 def test_each_parameter_of_the_learner_is_an_option():
     changes = {"purity": 0.8, "min_leaf_weight": 3, "max_depth": 4, "criterion": "c45", "confidence_factor": 0.1}
     changes |= {"leaf_cost": 2, "smoothing": 1, "softness": 0.5, "class_weight": "balanced", "n_jobs": 1}
-    assert {*changes, "group_outcomes"} == set(LEARNER) == set(UChooClassifier().get_params()) - {"categorical"}
+    changes |= {"max_leaves": 5, "missing": "spread", "weight_kind": "counts"}
+    parameters = set(UChooClassifier().get_params()) - {"categorical", "options"}
+    assert {*changes, "group_outcomes", "costs", "monotonic_cst"} == set(LEARNER) == parameters
     words = [word for name, value in changes.items() for word in (flag(name), value)]
     uchoo("fit", "weather", "-o", "m.json", "--no-group-outcomes", *words)
     assert load_model("m.json").get_params() == UChooClassifier(group_outcomes=False, **changes).get_params()
@@ -69,6 +72,13 @@ def test_each_parameter_of_the_learner_is_an_option():
         ([], UChooClassifier()),
         (["--preset", "paper"], UChooClassifier.paper()),
         (["--preset", "c45", "--confidence-factor", "none"], UChooClassifier.c45(confidence_factor=None)),
+        (["--preset", "crisp", "--max-leaves", 3], UChooClassifier.crisp(3)),
+        (["--preset", "paper", "--leaf-cost", "auto"], UChooClassifier.paper(leaf_cost="auto")),
+        (
+            ["--costs", "합격=5", "--referral-cost", 0.2],
+            UChooClassifier(costs={"합격": 5}, options={"referral_cost": 0.2}),
+        ),
+        (["--monotonic-cst", "hours=1"], UChooClassifier(monotonic_cst={"hours": 1})),
         (["--class-weight", "합격=3"], UChooClassifier(class_weight={"합격": 3})),
     ],
 )
@@ -80,10 +90,65 @@ def test_fit_equals_the_library(words, model):
     assert load_model("m.json").get_params() == model.get_params()
 
 
-def test_measurements_and_named_columns_are_not_set_aside():
-    pd.DataFrame({"x": range(50), "t": [f"t{k}" for k in range(50)], "y": [0, 1] * 25}).to_csv("t.csv", index=False)
-    uchoo("fit", "t.csv", "-o", "m.json", "--categorical", "t")
-    assert load_model("m.json").feature_names_in_.tolist() == ["x", "t"]
+@pytest.mark.parametrize(
+    ("name", "values", "is_kept"),
+    [
+        *((name, range(1, 41), False) for name in ("Idx", "X", "serial", "编号")),
+        ("t", range(5000, 5080, 2), False),
+        ("t", range(1981, 2021), True),
+        ("t", range(21, 61), True),
+        ("age", range(1, 41), True),
+        ("t", [k * k for k in range(40)], True),
+        ("t", [f"t{k}" for k in range(40)], False),
+    ],
+)
+def test_identifiers_are_known_by_their_values(name, values, is_kept):
+    pd.DataFrame({name: values, "x": [1, 2] * 20, "y": ["a"] * 20 + ["b"] * 20}).to_csv("t.csv", index=False)
+    assert ("Set aside" not in uchoo("fit", "t.csv", "-o", "m.json").stdout) == is_kept
+    assert (name in load_model("m.json").feature_names_in_) == is_kept
+    uchoo("fit", "t.csv", "-o", "m.json", "--keep", name)
+    assert name in load_model("m.json").feature_names_in_
+
+
+def test_ordered_outcomes_and_gaps_reach_the_rules():
+    grades = ["low", "fair", "1,000", "top", None] * 20
+    pd.DataFrame({"grade": grades, "y": list("aabbb") * 20}).to_csv("t.csv", index=False)
+    uchoo("fit", "t.csv", "-o", "m.json", "--preset", "crisp", "--ordered", 'grade=low,fair,"1,000",top')
+    first, second = uchoo("rules", "m.json").stdout.splitlines()
+    assert first.startswith("grade <= fair") and second.startswith("grade > fair") and "missing" in second
+
+
+def test_a_surveys_weights_must_be_named_as_such(exams):
+    exams.assign(w=np.random.default_rng(0).integers(2000, 9000, 200)).to_csv("t.csv", index=False)
+    assert "--weight-kind relative" in uchoo("fit", "t.csv", "--weight", "w", "-o", "m.json", status=2).stderr
+    uchoo("fit", "t.csv", "--weight", "w", "--weight-kind", "relative", "-o", "m.json")
+    assert 150 < load_model("m.json").leaves()["weight"].sum() < 200
+    words = ["--weight", "w", "--weight-kind", "relative", "--max-error", 0.3, "--json"]
+    scores = json.loads(uchoo("evaluate", "m.json", "t.csv", *words).stdout)
+    assert np.ptp(scores["intervals"]["error"]) > 0.04 and scores["certificate"]["rows"] < 200
+
+
+def test_stored_options_hold_until_others_are_given():
+    uchoo("fit", "exams.csv", "-o", "m.json", "--pos-label", "합격", "--threshold", 0)
+
+    def answers(*words):
+        return set(pd.read_csv(io.StringIO(uchoo("predict", "m.json", "exams.csv", *words).stdout))["prediction"])
+
+    assert answers() == {"합격"} and answers("--threshold", "none") == answers("--threshold", 0.5) == {"합격", "불합격"}
+    assert json.loads(uchoo("evaluate", "m.json", "exams.csv", "--json").stdout)["recall"] == 1
+
+
+def test_reasons_are_the_greatest_contributions():
+    iris = load_dataset("iris")
+    X = iris.to_frame()[iris.attributes]
+    X.mask(np.random.default_rng(0).random(X.shape) < 0.1).to_csv("t.csv", index=False)
+    (model := UChooClassifier.paper(purity=1).fit(iris).with_options(min_confidence=0.9)).save("m.json")
+    out = pd.read_csv(io.StringIO(uchoo("predict", "m.json", "t.csv", "--reasons", 3).stdout))
+    assert out.columns[-3:].tolist() == ["reason 1", "reason 2", "reason 3"] and not out["answered"].all()
+    for (_, row), (_, parts) in zip(out.iterrows(), model.contributions(out[list(X)]).iterrows(), strict=True):
+        best = parts[(parts > 0.0005) & row["answered"]].sort_values(ascending=False, kind="stable")[:3]
+        cells = {name: "is missing" if np.isnan(row[name]) else f"= {row[name]:g}" for name in best.index}
+        assert row.iloc[-3:].dropna().tolist() == [f"{name} {cells[name]} (+{part:.3f})" for name, part in best.items()]
 
 
 def test_predict_writes_the_input_beside_the_decisions(exams):
@@ -114,10 +179,49 @@ def test_evaluate(exams):
     assert scores["recall"] == pytest.approx(right[exams["결과"] == "합격"].mean())
     assert scores["confusion"]["합격"]["불합격"] == (~right & (exams["결과"] == "불합격")).sum()
     assert f"--min-confidence {scores['certificate']['min_confidence']}" in uchoo(*words).stdout
+    assert scores["baseline"]["error"] == pytest.approx(exams["결과"].value_counts(normalize=True).min())
+    assert scores["intervals"]["error"][0] < scores["error"] < scores["intervals"]["error"][1] and not scores["drift"]
+
+
+def test_evaluate_with_costs_and_drift(exams):
+    uchoo("fit", "exams.csv", "-o", "m.json", "--costs", "합격=5")
+    (later := exams.assign(hours=exams["hours"] * 60)).to_csv("t.csv", index=False)
+    scores, wrong = (
+        json.loads(uchoo("evaluate", "m.json", "t.csv", "--json").stdout),
+        load_model("m.json").predict(later) != exams["결과"],
+    )
+    assert scores["cost"] == pytest.approx((wrong * np.where(exams["결과"] == "합격", 5, 1)).mean())
+    assert "hours" in scores["drift"][0] and scores["drift"][0] in uchoo("evaluate", "m.json", "t.csv").stdout
+
+
+def test_a_printed_threshold_keeps_its_promise():
+    said = uchoo("evaluate", "model.json", "exams.csv", "--pos-label", "합격", "--min-recall", 0.8).stdout
+    words = said.split("predict with ")[1].split()[:2]
+    assert (
+        json.loads(uchoo("evaluate", "model.json", "exams.csv", "--pos-label", "합격", "--json", *words).stdout)[
+            "recall"
+        ]
+        >= 0.8
+    )
+
+
+def test_a_certificate_that_hides_a_class_is_not_recommended():
+    pd.DataFrame({"x": [0] * 900 + [1] * 100, "y": ["lives"] * 940 + ["dies"] * 60}).to_csv("t.csv", index=False)
+    uchoo("fit", "t.csv", "-o", "m.json")
+    assert "withholds too much of 'dies'" in uchoo("evaluate", "m.json", "t.csv", "--max-error", 0.02).stdout
+
+
+def test_evaluate_never_scores_another_spelling_as_wrong(exams):
+    exams.assign(결과=exams["결과"] + ".").to_csv("dotted.csv", index=False)
+    result = CliRunner().invoke(main, ["evaluate", "model.json", "dotted.csv", "--json"])
+    if result.exit_code:
+        assert "'합격.'" in result.stderr and "'합격'" in result.stderr
+    else:
+        assert json.loads(result.stdout)["accuracy"] > 0.9
 
 
 def test_evaluate_with_a_new_class_and_no_answers():
-    Path("new.csv").write_text("hours,날씨,결과\n1,007,보류\n", "utf-8")
+    Path("new.csv").write_text("hours,날씨,결과\n1,007,보류\n1,007,합격\n", "utf-8")
     scores = json.loads(uchoo("evaluate", "model.json", "new.csv", "--leaf-filter", 1, "--json").stdout)
     assert (scores["accuracy"], scores["coverage"], scores["withheld"]["보류"]) == (None, 0, 1)
 
@@ -129,6 +233,11 @@ def test_rules_in_each_format(exams):
     answers = pd.read_sql(query, database).sort_values("id")["prediction"]
     database.close()
     assert answers.tolist() == load_model("model.json").predict(exams).tolist()
+    table = uchoo("rules", "model.json", "--format", "table").stdout.partition("\n\n")[0].splitlines()[1:]
+    leaves = load_model("model.json").leaves().sort_values("weight", ascending=False, kind="stable")
+    assert [line.split("  ")[0] for line in table] == leaves["rule"].tolist()
+    assert uchoo("rules", "model.json", "--format", "markdown").stdout.startswith("| condition | answer |")
+    assert '"p(합격)"' in uchoo("rules", "model.json", "--format", "sql", "--columns", "leaf,p(합격)").stdout
     assert uchoo("rules", "model.json", "--format", "dot").stdout.startswith("digraph")
     uchoo("rules", "model.json", "--format", "svg", "-o", "tree.svg")
     assert "합격" in Path("tree.svg").read_text("utf-8")
@@ -141,6 +250,29 @@ def test_a_heavy_rule_outweighs_the_data(exams):
     assert set(load_model("m.json").predict(ruled)) == {"합격"} != set(load_model("model.json").predict(ruled))
 
 
+def test_an_overruled_rule_is_reported_and_a_firm_one_holds(exams):
+    Path("rules.csv").write_text("hours,결과,weight\n{>0.9},불합격,inf\n{<0.3},합격,2\n", "utf-8")
+    for words in (["fit", "-o", "m.json"], ["report", "--cv", 2]):
+        said = uchoo(*words, "exams.csv", "--rules", "rules.csv").stdout
+        assert "obeyed" in said and "overruled “hours < 0.3" in said and "overruled “hours > 0.9" not in said
+    assert set(load_model("m.json").predict(exams[exams["hours"] > 0.9])) == {"불합격"}
+
+
+def test_summaries(exams):
+    exams = exams.rename(columns={"hours": "weight"})
+    for name, rows in {"a": exams[:80], "b": exams[80:160], "new": exams[160:]}.items():
+        rows.to_csv(f"{name}.csv", index=False)
+    uchoo("summarize", "a.csv", "b.csv", "-o", "old.csv", "--min-weight", 8)
+    old, new = (read_events(name, ignore=["id", "name"]) for name in ("a.csv", "new.csv"))
+    summary = summarize(Events.concat([old, read_events("b.csv", ignore=["id", "name"])]), min_weight=8)
+    uchoo("fit", "new.csv", "--summary", "old.csv", "-o", "m.json")
+    uchoo("refine", "m.json", "new.csv", "--summary", "old.csv", "-o", "refined.json")
+    wanted = UChooClassifier().fit(Events.concat([summary, new])).to_text()
+    assert load_model("m.json").to_text() == load_model("refined.json").to_text() == wanted
+    assert "160 older cases" in uchoo("report", "new.csv", "--summary", "old.csv", "--cv", 2).stdout
+    assert "total weight 200" in uchoo("summarize", "new.csv", "--summary", "old.csv", "-o", "all.csv").stdout
+
+
 def test_refine(exams):
     exams.assign(room=["a", "b"] * 100)[100:].iloc[:, ::-1].to_csv("more.csv", index=False)
     assert "'room'" in uchoo("refine", "model.json", "more.csv", "-o", "new.json", "--old-weight", 0.5).stdout
@@ -150,10 +282,16 @@ def test_refine(exams):
 
 def test_report():
     said = uchoo("report", "titanic").stdout
-    assert "32.3%" in said and "2,201" in Path("report.html").read_text("utf-8")
+    assert said.count("\n") < 40 and said.index("32.3%") < said.index("|   ")
+    assert "2,201" in Path("report.html").read_text("utf-8")
     Path("tiny.csv").write_text("x;y\n1,5;0\n2,5;0\n3,5;1\n4,5;1\n")
     said = uchoo("report", "tiny.csv", "--pos-label", 1, "--preset", "paper", "-o", "tiny.html").stdout
     assert "decimal commas" in said and "4 folds" in said and Path("tiny.html").exists()
+
+
+def test_a_split_by_time_holds_out_later_rows(exams):
+    said = uchoo("report", "exams.csv", "--split", "id").stdout
+    assert "rows by id were held out" in said and "Set aside 'id'" not in said and "id <" not in said
 
 
 @pytest.mark.parametrize(
@@ -165,7 +303,6 @@ def test_report():
         ("report exams.csv --target hours", "'hours' is continuous"),
         ("report exams.csv --pos-label yes", "there is no class 'yes'"),
         ("report counts.csv", "--weight count"),
-        ("report counts.csv --weight count", "--holdout instances"),
         ("report exams.csv -o ./exams.csv", "would be overwritten"),
         ("fit exams.csv -o absent/m.json", "no such folder"),
         ("fit exams.csv -o m.json --min-leaf-weight -1", "--min-leaf-weight must be"),
@@ -178,8 +315,22 @@ def test_report():
         ("predict model.json exams.csv -o model.json", "would be overwritten"),
         ("predict model.json exams.csv -o out.xlsx", "written as CSV"),
         ("predict model.json exams.csv --threshold 0.3", "--pos-label"),
-        ("evaluate model.json exams.csv --weight id --max-error 0.1", "without weights"),
-        ("rules model.json --leaf-filter 0.1", "does not apply"),
+        ("evaluate model.json exams.csv --target name", "but the model's are '불합격', '합격'"),
+        ("evaluate model.json exams.csv --min-recall 0.9", "--pos-label"),
+        ("rules model.json --key id", "does not apply"),
+        ("rules model.json --format sql --columns leaves", "must be some of"),
+        ("fit exams.csv -o m.json --costs 5", "such as bad=5"),
+        ("fit exams.csv -o m.json --costs 합격=-1", "cost"),
+        ("fit exams.csv -o m.json --costs yes=2", "there is no class 'yes'"),
+        ("fit exams.csv -o m.json --costs 합격=2 --pos-label 합격 --threshold 0.2", "not both"),
+        ("fit exams.csv -o m.json --max-leaves 0", "--max-leaves must be"),
+        ("fit exams.csv -o m.json --monotonic-cst 날씨=1", "날씨"),
+        ("fit exams.csv -o m.json --ordered 날씨", "such as grade=A,B,C"),
+        ("fit exams.csv -o m.json --ordered 날씨=맑음,007", "=1+1"),
+        ("fit exams.csv -o m.json --summary counts.csv", "no summary"),
+        ("fit exams.csv -o m.json --keep nmae", "nearest names are 'name'"),
+        ("report exams.csv --split day", "day"),
+        ("summarize counts.csv exams.csv -o exams.csv", "would be overwritten"),
         ("refine model.json exams.csv -o model.json", "would be overwritten"),
     ],
 )
@@ -201,6 +352,23 @@ def test_ctrl_c_leaves_the_old_model(monkeypatch):
     monkeypatch.setattr(os, "fsync", interrupt)
     uchoo("fit", "weather", "-o", "model.json", status=130)
     assert Path("model.json").read_bytes() == before and len(list(Path().iterdir())) == 2
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs signals")
+def test_sigterm_leaves_no_draft():
+    code = f"import os, signal; os.fsync = lambda _: signal.raise_signal(signal.SIGTERM); {START}"
+    assert in_a_process(code, "predict", "model.json", "exams.csv", "-o", "out.csv").returncode == 128 + signal.SIGTERM
+    assert sorted(os.listdir()) == ["exams.csv", "model.json"]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a limit on the size of files")
+def test_a_full_disk_is_an_error_even_without_a_buffer():
+    code = f"""import os, resource
+os.dup2(os.open("out.csv", os.O_WRONLY | os.O_CREAT), 1)
+resource.setrlimit(resource.RLIMIT_FSIZE, (5000, 5000))
+{START}"""
+    run = in_a_process(code, "predict", "model.json", "exams.csv", PYTHONUNBUFFERED="1", PYTHONDONTWRITEBYTECODE="1")
+    assert run.returncode == 2 and run.stderr.count(b"\n") == 1 and b"too large" in run.stderr
 
 
 def test_korean_survives_an_ascii_locale():
@@ -233,6 +401,7 @@ with prompt_stop():
     assert in_a_process(f"import signal; signal.signal(2, signal.default_int_handler)\n{code}").returncode == 130
 
 
+@pytest.mark.filterwarnings("ignore::uchoo_nb.RuleWarning")
 @pytest.mark.parametrize("name", DATASETS)
 def test_every_bundled_set(name):
     events = load_dataset(name)

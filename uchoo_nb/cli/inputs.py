@@ -5,8 +5,9 @@
 # %% ../../nbs/10_cli/02_inputs.ipynb #0842e2d0
 from __future__ import annotations
 
+import csv
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -15,21 +16,20 @@ from typing import Any
 import pandas as pd
 
 from .options import CELLS, FORMAT, LABELS, ROLES, given, in_options
-from ..data.cells import ANY
 from ..data.datasets import DATASETS, load_dataset
 from ..data.events import Events
-from ..data.frames import find_name
+from ..data.frames import find_names
 from ..data.masses import Attribute
 from ..files.columns import Wanted
-from ..files.read import is_empty, read_table, respelled
+from ..files.read import read_table, respelled
 from ..files.roles import WEIGHT_NAMES, Roles, table_events, typed_column, with_target
 from ..files.table import Table, naming, quoted
 
 Options = dict[str, Any]
 
 # %% auto #0
-__all__ = ['Options', 'is_bundled', 'open_table', 'identifiers', 'listed', 'reading_notes', 'weight_hint', 'training_events',
-           'unseen_notes', 'expert_rules']
+__all__ = ['Options', 'is_bundled', 'open_table', 'items', 'column_names', 'counts_rows', 'identifiers', 'listed',
+           'reading_notes', 'weight_hint', 'training_events']
 
 # %% ../../nbs/10_cli/02_inputs.ipynb #203cc1c9
 def is_bundled(data: str) -> bool:
@@ -48,30 +48,53 @@ def open_table(data: str, options: Options) -> tuple[Table, Roles]:
     else:
         raise ValueError(f"there is no such file, and the bundled sets are {', '.join(DATASETS)}")
     roles = given(options, CELLS, LABELS, ROLES)
-    for role in {"ignore", "categorical"} & roles.keys():
-        roles[role] = [
-            name.strip() for one in roles[role] for name in ([one] if one in table.frame else one.split(","))
-        ]
+    roles |= {role: column_names(roles[role], table) for role in {"ignore", "categorical"} & roles.keys()}
+    if "ordered" in roles:
+        roles["ordered"] = dict(map(_order, roles["ordered"]))
     return table, Roles(**roles)
 
 # %% ../../nbs/10_cli/02_inputs.ipynb #89bdd921
+def items(text: str) -> list[str]:
+    return [item.strip() for item in next(csv.reader([text], skipinitialspace=True))]
+
+
+def column_names(given: Iterable[str], table: Table) -> list[str]:
+    "The names in some options, each of which is a name or a list of names."
+    return [name for one in given for name in ([one] if one in table.frame else items(one))]
+
+
+def _order(text: str) -> tuple[str, list[str]]:
+    name, _, outcomes = text.partition("=")
+    if not outcomes:
+        raise ValueError(f"--ordered takes a column and its outcomes, such as grade=A,B,C, not {quoted(text)}")
+    return name.strip(), items(outcomes)
+
+# %% ../../nbs/10_cli/02_inputs.ipynb #0622f621
 _NUMBERED = (
     r"(?i:(.*[ _.-])?(id|no\.?|nr\.?)|#|row|index|unnamed: \d+|(row|case|serial)[ _]?number)"
     r"|.*[a-z]I[Dd]|.*번호|연번|순번"
 )
+_TIMED = r"(?i:(.*[ _.-])?(age|years?)([ _.-].*)?)|나이|연령|연도"
 
 
+def counts_rows(name: str, numbers: pd.Series[Any]) -> bool:
+    "Whether whole `numbers` look like those of rows, of which some may have been deleted."
+    size, low, high = len(numbers), numbers.min(), numbers.max()
+    is_time = re.fullmatch(_TIMED, name) or 1500 <= low <= high <= 2200 or (low > 1 and high <= 120)
+    return bool(size >= 5 and high - low < size * (2 if size >= 30 else 1) and not is_time and numbers.is_unique)
+
+# %% ../../nbs/10_cli/02_inputs.ipynb #02669e88
 def _is_identifier(table: Table, name: str) -> bool:
     for rows in (table.frame[[name]][:1000], table.frame[[name]]):
         cells = pd.Series(typed_column(replace(table, frame=rows), name, Wanted(decimal=table.decimal))).dropna()
         is_text = pd.api.types.infer_dtype(cells.astype(object)[:1000]) == "string"
-        is_numbered = cells.dtype.kind in "fiu" and re.fullmatch(_NUMBERED, name) and (cells % 1 == 0).all()
-        if not (is_text or is_numbered) or len(cells) <= max(1, len(rows) / 2) or cells.nunique() < 0.95 * len(cells):
+        is_whole = cells.dtype.kind in "fiu" and (cells % 1 == 0).all()
+        if not (is_text or is_whole) or len(cells) <= max(1, len(rows) / 2) or cells.nunique() < 0.95 * len(cells):
             return False
-    return True
+    return bool(is_text or re.fullmatch(_NUMBERED, name) or counts_rows(name, cells))
 
 # %% ../../nbs/10_cli/02_inputs.ipynb #12f7c7aa
-def identifiers(table: Table, roles: Roles, known: list[str]) -> list[str]:
+def identifiers(table: Table, roles: Roles, kept: list[str]) -> list[str]:
     "The columns without a role that name the rows, and do not describe them."
     taken = {roles.target, roles.weight, roles.groups, *roles.ignore}
     free, found = [name for name in table.frame.columns if not taken & {name, roles.owner(name)}], []
@@ -79,7 +102,7 @@ def identifiers(table: Table, roles: Roles, known: list[str]) -> list[str]:
         return []
     for name in free:
         with suppress(ValueError):  # a column that cannot be read is reported when the events are made
-            if name not in (*roles.categorical, *known) and _is_identifier(table, name):
+            if name not in (*roles.categorical, *(roles.ordered or ()), *kept) and _is_identifier(table, name):
                 found.append(name)
     return found if len(found) < len(free) else []
 
@@ -89,10 +112,7 @@ def listed(names: list[str], most: int = 12) -> str:
     return ", ".join(map(quoted, names[:most])) + more
 
 
-def _kind(attribute: Attribute) -> str:
-    if attribute.outcomes is not None:
-        return "Symbolic"
-    return "Empty" if is_empty(attribute) else "Dates" if attribute.is_date else "Numeric"
+_KINDS = {"number": "Numeric", "date": "Dates", "ordered": "Ordered", "symbolic": "Symbolic", "empty": "Empty"}
 
 
 def reading_notes(table: Table, events: Events) -> list[str]:
@@ -101,9 +121,9 @@ def reading_notes(table: Table, events: Events) -> list[str]:
         in_options(f"Read as {table.notes[0]}{', with decimal commas' * (table.decimal == ',')}."),
         *table.notes[1:],
     ]
-    for kind in ("Numeric", "Dates", "Symbolic", "Empty"):
-        if names := [one.name for one in events.schema if _kind(one) == kind]:
-            notes.append(f"{kind}: {listed(names)}.")
+    for kind, heading in _KINDS.items():
+        if names := [one.name for one in events.schema if ("empty" if one.is_empty else one.kind) == kind]:
+            notes.append(f"{heading}: {listed(names)}.")
     return notes
 
 
@@ -124,42 +144,10 @@ def training_events(data: str, options: Options, known: list[Attribute] | None =
         table, names = respelled(table, known), [one.name for one in known]
         roles = with_target(table, replace(roles, target=names[-1]) if known and roles.target is None else roles)
         labels = [replace(label, name=roles.target) for label in known[-1:]]
-        known = [*(one for one in known[:-1] if not is_empty(one)), *labels]
-        aside = [] if is_bundled(data) else identifiers(table, roles, names)
+        known = [*(one for one in known[:-1] if not one.is_empty), *labels]
+        kept = find_names(column_names(options.get("keep") or (), table), list(table.frame.columns), "--keep")
+        aside = [] if is_bundled(data) else identifiers(table, roles, [*names, *kept, options.get("split") or ""])
         events, table = table_events(table, replace(roles, ignore=[*roles.ignore, *aside]), known)
-    why = "which differs from row to row like an identifier; --categorical keeps it"
+    why = "which differs from row to row like an identifier; --keep keeps it"
     notes = [*reading_notes(table, events), *(f"Set aside {quoted(name)}, {why}." for name in aside)]
     return events, [*notes, *weight_hint(table, roles, names)]
-
-# %% ../../nbs/10_cli/02_inputs.ipynb #c5c2be2a
-def unseen_notes(events: Events, schema: Sequence[Attribute]) -> list[str]:
-    known, notes = {one.name: set(one.outcomes) for one in schema if one.outcomes is not None}, []
-    for one in events.schema if known else ():
-        if new := [str(outcome) for outcome in one.outcomes or () if outcome not in known.get(one.name, ())]:
-            notes.append(f"Not seen in training, in the column {quoted(one.name)}: {listed(new, 5)}.")
-    return notes
-
-# %% ../../nbs/10_cli/02_inputs.ipynb #5d88216c
-def expert_rules(path: str, events: Events, options: Options) -> Events:
-    "The rules in the file at `path`, for the attributes and the class of `events`."
-    known = [*events.schema, Attribute(str(events.target), tuple(events.classes.tolist()))]
-    with naming(path):
-        table = respelled(read_table(path, decimal=options.get("decimal")), known)
-        roles = Roles(events.target, blank="any", wide=bool(options.get("wide")), date_order=options.get("date_order"))
-        names = [one.name for one in known]
-        extra = [name for name in table.frame.columns if roles.owner(name) not in names]
-        weight = next(
-            (name for name in extra if name == options.get("weight") or re.fullmatch(WEIGHT_NAMES, name)), None
-        )
-        ignore = [
-            name for name in extra if name != weight and (table.frame[name].isna() | (table.frame[name] == "")).all()
-        ]
-        for name in (name for name in extra if name not in (weight, *ignore)):
-            find_name(name, names, "the data and the rules need the same columns")
-        absent: Options = {
-            name: "{any}" if table.raw else ANY
-            for name in events.attributes
-            if name not in map(roles.owner, table.frame.columns)
-        }
-        table = replace(table, frame=table.frame.assign(**absent))
-        return table_events(table, with_target(table, replace(roles, weight=weight, ignore=ignore)), known)[0]

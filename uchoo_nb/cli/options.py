@@ -21,8 +21,8 @@ def _option(help: str, type: Any = None, metavar: str | None = None, **settings:
     return {"help": help, "type": kind, "metavar": metavar, "default": None, **settings}
 
 # %% auto #0
-__all__ = ['Command', 'Group', 'FORMAT', 'CELLS', 'LABELS', 'ROLES', 'LEARNER', 'LEARNING', 'DECIDING', 'FOLDING', 'OrNone',
-           'flag', 'with_options', 'given', 'in_options']
+__all__ = ['Command', 'Group', 'FORMAT', 'CELLS', 'LABELS', 'ROLES', 'KEEPING', 'WEIGHING', 'LEARNER', 'LEARNING', 'SUMMARY',
+           'DECIDING', 'FOLDING', 'OrWord', 'flag', 'with_options', 'given', 'in_options']
 
 # %% ../../nbs/10_cli/00_options.ipynb #75db72dd
 FORMAT: Group = {
@@ -48,52 +48,67 @@ ROLES: Group = {
     "groups": _option("Rows that cross-validation keeps together.", metavar="COLUMN"),
     "ignore": _option("Leave these out. Repeat it, or use commas.", metavar="COLUMN", multiple=True),
     "categorical": _option("These are symbolic. Repeat it, or use commas.", metavar="COLUMN", multiple=True),
+    "ordered": _option("A column's outcomes in order: grade=A,B,C. Repeat it.", metavar="ORDER", multiple=True),
 }
+KEEPING: Group = {"keep": _option("Use these, though they look like identifiers.", metavar="COLUMN", multiple=True)}
 
 # %% ../../nbs/10_cli/00_options.ipynb #8ed8057b
-class OrNone(click.ParamType):  # type: ignore[type-arg]
-    "A number, or the word `none`."
+class OrWord(click.ParamType):  # type: ignore[type-arg]
+    "A number, or one of some words."
 
     name = "number"
 
-    def __init__(self, number: Any) -> None:
-        self.number = number
+    def __init__(self, number: Any, *words: str) -> None:
+        self.number, self.words = number, words
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        return "none" if str(value).lower() == "none" else self.number.convert(value, param, ctx)
+        return word if (word := str(value).lower()) in self.words else self.number.convert(value, param, ctx)
 
 # %% ../../nbs/10_cli/00_options.ipynb #105f43ce
+_WHOLE, _REAL = OrWord(click.INT, "none"), OrWord(click.FLOAT, "none")
+WEIGHING: Group = {
+    "weight_kind": _option("Whether weights count cases, or are a survey's.", ["auto", "counts", "relative"]),
+}
 LEARNER: Group = {
-    "purity": _option("A node is a leaf once one class has this share.", float, "SHARE"),
-    "min_leaf_weight": _option("The least weight of two branches of a test.", float, "WEIGHT"),
-    "max_depth": _option("The most tests on a path.", OrNone(click.INT), "N|none"),
-    "confidence_factor": _option("Prune as C4.5 does; smaller prunes more.", OrNone(click.FLOAT), "CF|none"),
-    "smoothing": _option("Pull a node's probabilities toward its parent's.", float, "WEIGHT"),
+    "max_leaves": _option("The most leaves.  [default: 8 for crisp, else none]", _WHOLE, "N|none"),
+    "max_depth": _option("The most tests on a path.", _WHOLE, "N|none"),
+    "costs": _option("What it costs to miss a class, such as bad=5; 1 if not named.", metavar="COSTS"),
+    "monotonic_cst": _option("As a column rises, the later of two classes never gets less (1) or more (-1) likely: "
+                             "income=1,debt=-1.", metavar="SIGNS"),
+    "missing": _option("Spread gaps, give them a branch, or as the data shows.", ["auto", "spread", "branch"]),
+    **WEIGHING,
+    "class_weight": _option("balanced, or factors such as ill=5,well=1.", metavar="WEIGHTS"),
+    "leaf_cost": _option("Prune by log loss; more prunes more.", OrWord(click.FLOAT, "auto", "none"), "COST|auto|none"),
+    "smoothing": _option("Pull a node's probabilities to its parent's.", OrWord(click.FLOAT, "auto"), "WEIGHT|auto"),
     "softness": _option("Spread a value near a cut over both branches.", float, "AMOUNT"),
     "criterion": _option("How a test is chosen.", ["net_gain", "gain_ratio", "c45"]),
     "group_outcomes": _option("Let a test put several outcomes in one branch.", is_flag=True, switch=True),
-    "leaf_cost": _option("Prune by log loss; greater prunes more.", OrNone(click.FLOAT), "COST|none"),
-    "class_weight": _option("balanced, or factors such as ill=5,well=1.", metavar="WEIGHTS"),
+    "purity": _option("A node is a leaf once one class has this share.", float, "SHARE"),
+    "min_leaf_weight": _option("The least weight of two branches of a test.", float, "WEIGHT"),
+    "confidence_factor": _option("Prune as C4.5 does; smaller prunes more.", _REAL, "CF|none"),
     "n_jobs": _option("The cores to use.  [default: all, where that pays]", int, "N"),
-}
+}  # fmt: skip
 LEARNING: Group = {
-    "preset": _option("Ours, Kim and Lee's, or C4.5.  [default: default]", ["default", "paper", "c45"]),
+    "preset": _option("Ours, one to apply by hand, Kim and Lee's, or C4.5.", ["default", "crisp", "paper", "c45"]),
     "rules": _option("An expert's sheet to learn from too; blank means any.", metavar="FILE"),
 }
+SUMMARY: Group = {"summary": _option("Older data to learn from too, as `uchoo summarize` wrote it.", metavar="FILE")}
 
 # %% ../../nbs/10_cli/00_options.ipynb #2be79644
 DECIDING: Group = {
-    "leaf_filter": _option("Withhold answers from leaves lighter than this share.", float, "F"),
-    "min_confidence": _option("Withhold answers less probable than this.", float, "P"),
+    "leaf_filter": _option("Withhold answers from leaves lighter than this share.", _REAL, "F"),
+    "min_confidence": _option("Withhold answers less probable than this.", _REAL, "P"),
     "pos_label": _option("The class of interest, such as the illness.", metavar="CLASS"),
-    "threshold": _option("Answer --pos-label from this probability up.", float, "P"),
+    "threshold": _option("Answer --pos-label from this probability up.", _REAL, "P"),
+    "referral_cost": _option("Withhold answers expected to cost more than this.", _REAL, "COST"),
 }
 FOLDING: Group = {
     "cv": _option("The number of folds.  [default: 10]", int, "N"),
+    "split": _option("Validate on rows that are later, by this column, than those learnt.", metavar="COLUMN"),
     "holdout": _option("Hold weighted rows out whole, or deal their weight.", ["events", "instances"]),
     "random_state": _option("The seed of the shuffle.  [default: 0]", click.IntRange(0), "N"),
-    "step": _option("The step of the leaf filter's sweep.  [default: 0.001]", float, "F"),
-    "stop": _option("Where the sweep stops.  [default: 0.3]", float, "F"),
+    "step": _option("The step of the leaf filter's sweep.", float, "F"),
+    "stop": _option("Where the sweep stops.", float, "F"),
 }
 
 # %% ../../nbs/10_cli/00_options.ipynb #56446d98
@@ -115,15 +130,15 @@ def with_options(*groups: Group) -> Callable[[Command], Command]:
 
 def given(options: dict[str, Any], *groups: Group) -> dict[str, Any]:
     "The keywords of these groups that the user gave."
-    return {
-        keyword: options[keyword] for group in groups for keyword in group if options.get(keyword) not in (None, ())
-    }
+    chosen = {keyword: options.get(keyword) for group in groups for keyword in group}
+    return {keyword: value for keyword, value in chosen.items() if value not in (None, ())}
 
 # %% ../../nbs/10_cli/00_options.ipynb #5af99f61
-_KEYWORDS = "|".join([*FORMAT, *CELLS, *LABELS, *ROLES, *LEARNER, *DECIDING, *FOLDING, "max_error", "old_weight"])
+_KEYWORDS = "|".join([*FORMAT, *CELLS, *LABELS, *ROLES, *LEARNER, *DECIDING, *FOLDING])
+_KEYWORDS += "|max_error|min_recall|old_weight|min_weight"
 _MENTION = re.compile(
     r"(?<!\w)'[^']*'"  # the user's text
-    rf"""|(?<![\w/.-])`?({_KEYWORDS})=("[^"]*"|'[^']*'|\w+(?:\.\d+)?|(?=`))`?"""  # a keyword with its value
+    rf"""|(?<![\w/.-])`?({_KEYWORDS})=(\{{[^}}]*\}}|"[^"]*"|'[^']*'|\w+(?:\.\d+)?|(?=`))`?"""  # with a value
     r"|(?<![\w/.-])`?([a-z]+_[a-z_]+)\b`?(?![./]\w)"  # a keyword that is no English word
 )
 
@@ -134,7 +149,7 @@ def in_options(message: str) -> str:
     def translate(found: re.Match[str]) -> str:
         if found[1]:
             value = found[2].strip("'\"")
-            return flag(found[1]) if value in ("", "True") else f"{flag(found[1])} {shlex.quote(value)}"
+            return flag(found[1]) if value[:1] in "{" or value == "True" else f"{flag(found[1])} {shlex.quote(value)}"
         return flag(found[3]) if found[3] in _KEYWORDS.split("|") else found[0]
 
     return _MENTION.sub(translate, message)

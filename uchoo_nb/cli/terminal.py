@@ -14,7 +14,7 @@ import sys
 import threading
 import warnings
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, redirect_stdout
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +23,7 @@ import click
 from .options import in_options
 
 # %% auto #0
-__all__ = ['Refusal', 'plain_errors', 'remark', 'prompt_stop', 'less_collecting', 'prepare_streams', 'check_output', 'working']
+__all__ = ['Refusal', 'plain_errors', 'remark', 'prompt_stop', 'less_collecting', 'whole_output', 'check_output', 'working']
 
 # %% ../../nbs/10_cli/01_terminal.ipynb #e3e3e9c5
 class Refusal(click.ClickException):
@@ -45,9 +45,9 @@ def plain_errors() -> Iterator[None]:
         raise Refusal(in_options(str(error))) from None
     except MemoryError:
         raise Refusal("there is not enough memory for this") from None
-    except KeyboardInterrupt:
+    except KeyboardInterrupt as stop:
         remark("Stopped.")
-        raise click.exceptions.Exit(130) from None
+        raise click.exceptions.Exit(128 + (*stop.args, signal.SIGINT)[0]) from None
 
 
 def remark(*lines: str) -> None:
@@ -57,24 +57,19 @@ def remark(*lines: str) -> None:
 # %% ../../nbs/10_cli/01_terminal.ipynb #cfa9496e
 @contextmanager
 def prompt_stop() -> Iterator[None]:
-    "Make sure that Ctrl-C ends the block."
-    timers: list[threading.Timer] = []
+    "Make sure that Ctrl-C, or a signal to end, ends the block. A signal that the caller ignores stays ignored."
+    with ExitStack() as undo:
 
-    def interrupt(*_: object) -> None:
-        timers.append(threading.Timer(1, os._exit, [130]))
-        timers[-1].start()
-        raise KeyboardInterrupt
+        def interrupt(number: int, _: object) -> None:
+            undo.callback((timer := threading.Timer(1, os._exit, [128 + number])).cancel)
+            timer.start()
+            raise KeyboardInterrupt(number)
 
-    is_ours = threading.current_thread() is threading.main_thread()
-    if is_ours := is_ours and signal.getsignal(signal.SIGINT) is signal.default_int_handler:
-        signal.signal(signal.SIGINT, interrupt)
-    try:
+        for number in (one for one in signal.Signals if one.name in ("SIGINT", "SIGTERM", "SIGHUP")):
+            is_usual = signal.getsignal(number) in (signal.default_int_handler, signal.SIG_DFL)
+            if is_usual and threading.current_thread() is threading.main_thread():
+                undo.callback(signal.signal, number, signal.signal(number, interrupt))
         yield
-    finally:
-        if is_ours:
-            signal.signal(signal.SIGINT, signal.default_int_handler)
-        for timer in timers:
-            timer.cancel()
 
 # %% ../../nbs/10_cli/01_terminal.ipynb #e120dae0
 @contextmanager
@@ -88,10 +83,17 @@ def less_collecting() -> Iterator[None]:
         gc.set_threshold(*usual)
 
 # %% ../../nbs/10_cli/01_terminal.ipynb #40aa3283
-def prepare_streams() -> None:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="backslashreplace")
+@contextmanager
+def whole_output() -> Iterator[None]:
+    "Within the block, standard output is written whole or raises an error."
+    with ExitStack() as stack:
+        if sys.stdout is sys.__stdout__ and sys.stdout:
+            file = stack.enter_context(open(sys.stdout.fileno(), "w", encoding=sys.stdout.encoding, closefd=False))
+            stack.enter_context(redirect_stdout(file))
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="backslashreplace")
+        yield
 
 # %% ../../nbs/10_cli/01_terminal.ipynb #16d65a93
 def check_output(output: Path | None, inputs: Iterable[str | None]) -> None:

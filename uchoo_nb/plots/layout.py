@@ -15,7 +15,7 @@ import numpy as np
 
 from ..data.masses import UNSEEN, Attribute
 from ..model.estimator.fitted import Fitted
-from ..model.export.conditions import Condition, besides, bounds, branch_conditions, shorter_list
+from ..model.export.conditions import Condition, besides, bounds, narrowed_branches, shorter_list
 from ..model.export.text import answers, name_text, softness_text, weight_text
 from .style import GREY, PALETTE, class_colours
 
@@ -174,14 +174,14 @@ def _worded(fitted: Fitted, opened: set[int]) -> Callable[[int], Box]:
 
 # %% ../../nbs/07_plots/01_layout.ipynb #7dc547bd
 def _boxes(fitted: Fitted, opened: set[int]) -> list[Box]:
-    worded, boxes, row = _worded(fitted, opened), [], 0
+    worded, branches, boxes, row = _worded(fitted, opened), narrowed_branches(fitted, opened), [], 0
     stack: list[tuple[int, float, list[str]]] = [(0, MARGIN, [])]
     while stack:
         node, x, label = stack.pop()
         boxes.append(box := worded(node)._replace(x=x, y=row * ROW, label=label))
         if box.kind == "test":
             attribute = fitted.schema[fitted.tree.attribute[node]]
-            labels = [branch_label(attribute, condition) for condition in branch_conditions(fitted, node)]
+            labels = [branch_label(attribute, branches[child]) for child in fitted.tree.children(node)]
             x += box.width + BEND + PAD + round(max(text_width(line, TEXT_SIZE) for lines in labels for line in lines))
             stack += [(child, x, lines) for child, lines in zip(fitted.tree.children(node), labels, strict=True)][::-1]
         else:

@@ -7,7 +7,6 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from html import escape
-from typing import Any
 
 from ..model.estimator.fitted import Fitted
 from ..model.export.conditions import node_rules
@@ -91,9 +90,8 @@ def node_tips(fitted: Fitted, boxes: list[Box]) -> dict[int, list[str]]:
     return tips
 
 
-def to_svg(fitted: Fitted, *, max_depth: int | None = None, max_leaves: int | None = None, **options: Any) -> str:
+def to_svg(fitted: Fitted, *, max_depth: int | None = None, max_leaves: int | None = None) -> str:
     "The tree as an SVG document, folded below `max_depth` or past about `max_leaves` rows."
-    fitted = fitted.with_options(**options)
     picture = layout(fitted, max_depth=max_depth, max_leaves=max_leaves)
     tips = {node: "\n".join(lines) for node, lines in node_tips(fitted, picture.boxes).items()}
     return layout_svg(picture, tips, f"background: white; color: {INK}")

@@ -18,7 +18,7 @@ Item = TypeVar("Item")
 
 # %% auto #0
 __all__ = ['Item', 'Condition', 'branch_conditions', 'shorter_list', 'comparisons', 'bounds', 'besides', 'condition_text',
-           'along_paths', 'rule_text', 'node_rules', 'loose_ends']
+           'along_paths', 'rule_text', 'node_rules', 'narrowed_branches', 'loose_ends']
 
 # %% ../../../nbs/05_model/2_export/01_conditions.ipynb #0fa9c2a5
 class Condition(NamedTuple):
@@ -131,6 +131,21 @@ def node_rules(fitted: Fitted, nodes: Iterable[int]) -> list[str]:
     "The rule of each of `nodes`, with the tests on one attribute merged."
     paths = along_paths(fitted, nodes, lambda column, condition: condition_text(fitted.schema[column], condition))
     return list(map(rule_text, paths))
+
+# %% ../../../nbs/05_model/2_export/01_conditions.ipynb #9b7bb80e
+def narrowed_branches(fitted: Fitted, tests: Iterable[int]) -> dict[int, Condition]:
+    "For each child of the `tests`, the shortest condition that tells it from its siblings."
+    narrowed, tests = {}, list(tests)
+    for node, path in zip(tests, along_paths(fitted, tests, lambda *item: item), strict=True):
+        column = fitted.tree.attribute[node]
+        attribute, above = fitted.schema[column], dict(path).get(column)
+        for child, own in zip(fitted.tree.children(node), branch_conditions(fitted, node), strict=True):
+            merged = own if above is None else above & own
+            narrowed[child] = own = own._replace(gap=own.gap and merged.gap)
+            if own.outcomes != merged.outcomes:
+                forms = own._replace(outcomes=merged.outcomes), own
+                narrowed[child] = min(forms, key=lambda form: len(condition_text(attribute, form)))
+    return narrowed
 
 # %% ../../../nbs/05_model/2_export/01_conditions.ipynb #fd62e8eb
 def loose_ends(fitted: Fitted) -> list[str]:

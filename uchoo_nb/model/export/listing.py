@@ -11,7 +11,7 @@ import unicodedata
 import pandas as pd
 
 from ..estimator.fitted import Fitted
-from .conditions import branch_conditions, condition_text, loose_ends, node_rules
+from .conditions import condition_text, loose_ends, narrowed_branches, node_rules
 from .text import answers, chance_text, name_text, number_text, softness_text, weight_text
 
 # %% auto #0
@@ -25,7 +25,8 @@ def _cost_note(fitted: Fitted) -> str:
     note = "Each answer is the one of least expected cost"
     if len(names) > 2 or costs.trace():
         return f"{note}."
-    return f"{note}: missing {names[0]} costs {costs[0, 1]:.15g}, and missing {names[1]} {costs[1, 0]:.15g}."
+    first, second = f"{costs[0, 1]:.15g} if the truth is {names[0]}", f"{costs[1, 0]:.15g} if it is {names[1]}"
+    return f"{note}. A mistake costs {first}, and {second}."
 
 
 def policy_notes(fitted: Fitted) -> list[str]:
@@ -48,15 +49,15 @@ def to_text(fitted: Fitted) -> str:
     "The tree as indented text, with a line for each branch, and under it the notes on its policy."
     is_leaf, weight = fitted.tree.is_leaf.tolist(), fitted.tree.weight.tolist()
     answer, lines, stack = answers(fitted), [], [(0, -1, "always")]
+    branches = narrowed_branches(fitted, (node for node in range(len(is_leaf)) if not is_leaf[node]))
     while stack:
         node, depth, line = stack.pop()
         if is_leaf[node]:
             line += f": {answer[node][0]} ({answer[node][1]}, weight {weight_text(weight[node])})"
         else:
             attribute, soft = fitted.schema[fitted.tree.attribute[node]], softness_text(fitted, node)
-            tests = [condition_text(attribute, condition) for condition in branch_conditions(fitted, node)]
-            branches = zip(fitted.tree.children(node), tests, strict=True)
-            stack += [(child, depth + 1, f"{test} [{soft}]" if soft else test) for child, test in branches][::-1]
+            for child in reversed(fitted.tree.children(node)):
+                stack.append((child, depth + 1, condition_text(attribute, branches[child]) + f" [{soft}]" * bool(soft)))
         if node or is_leaf[node]:
             lines.append("|   " * min(depth, 32) + (f"({depth}) " if depth > 32 else "") + line)
     return "\n".join([*lines, "", *policy_notes(fitted)]).rstrip("\n")

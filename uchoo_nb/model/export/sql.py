@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from ...data.masses import Longs
 from ..estimator.fitted import Fitted
 from .conditions import along_paths, loose_ends
 from .sql_values import constants, identifier, readings_of
@@ -19,9 +20,8 @@ from .sql_walk import Readings, walking_query
 __all__ = ['plain_query', 'to_sql']
 
 # %% ../../../nbs/05_model/2_export/05_sql.ipynb #64892e47
-def _leaf_values(fitted: Fitted, name: str) -> list[str]:
-    "For each leaf, its value in the column `name` of `decide`."
-    leaves = fitted.tree.leaves
+def _leaf_values(fitted: Fitted, leaves: Longs, name: str) -> list[str]:
+    "For each of `leaves`, its value in the column `name` of `decide`."
     chosen, confidence, answered = (field[leaves] for field in fitted.verdicts)
     if name == "prediction":
         return list(np.where(answered, np.array(constants(fitted.classes), object)[chosen], "NULL"))
@@ -33,21 +33,24 @@ def _leaf_values(fitted: Fitted, name: str) -> list[str]:
 def plain_query(fitted: Fitted, readings: Readings, table: str, key: str, names: Sequence[str]) -> str:
     "The query of a crisp tree, with a `WHEN` for each leaf in each column. `table` and `key` are quoted."
     quoted = {column: identifier(reading.attribute.name) for column, reading in readings.items()}
-    paths = along_paths(fitted, fitted.tree.leaves, lambda j, condition: readings[j].meets(quoted[j], condition))
+    leaves = fitted.tree.leaves[np.argsort(-fitted.tree.weight[fitted.tree.leaves], kind="stable")]
+    paths = along_paths(fitted, leaves, lambda j, condition: readings[j].meets(quoted[j], condition))
     rules, alias = [" AND ".join(path) or "TRUE" for path in paths], key
     while alias.lower() in map(str.lower, quoted.values()):  # the key may be tested too
         alias = alias[:-1] + '_"'
     columns = [key if alias == key else f"{alias} AS {key}"]
     for name in names:
         whens = (
-            f"\n    WHEN {rule} THEN {value}" for rule, value in zip(rules, _leaf_values(fitted, name), strict=True)
+            f"\n    WHEN {rule} THEN {value}"
+            for rule, value in zip(rules, _leaf_values(fitted, leaves, name), strict=True)
         )
         case = f"CASE{''.join(whens)}\n  END"
         is_real = name not in ("prediction", "answered", "leaf")
         columns.append(f"{f'CAST({case} AS DOUBLE PRECISION)' if is_real else case} AS {identifier(name)}")
     cells = [f"source.{key} AS {alias}", *(f"{readings[column].value} AS {name}" for column, name in quoted.items())]
     select, read = ",\n  ".join(columns), ",\n  ".join(cells)
-    return f"SELECT {select}\nFROM (SELECT {read}\n  FROM {table} AS source) AS cases"
+    remark = "/* Each column as the model reads it, in SQLite, DuckDB and PostgreSQL alike. */"
+    return f"SELECT {select}\nFROM ({remark}\n  SELECT {read}\n  FROM {table} AS source) AS cases"
 
 # %% ../../../nbs/05_model/2_export/05_sql.ipynb #5c7b6f90
 def _checked(fitted: Fitted, columns: str | Sequence[str] | None, key: str) -> list[str]:
@@ -60,11 +63,8 @@ def _checked(fitted: Fitted, columns: str | Sequence[str] | None, key: str) -> l
     return names
 
 
-def to_sql(
-    fitted: Fitted, table: str | Sequence[str], key: str, columns: str | Sequence[str] | None = None, **options: Any
-) -> str:
+def to_sql(fitted: Fitted, table: str | Sequence[str], key: str, columns: str | Sequence[str] | None = None) -> str:
     "A query for the `key` of each row of `table`, and those `columns` of `decide`. A withheld prediction is NULL."
-    fitted = fitted.with_options(**options)
     parts: Sequence[Any] = table if isinstance(table, tuple | list) and table else [table]
     source, column = ".".join(map(identifier, parts)), identifier(key)
     names, readings = _checked(fitted, columns, key), readings_of(fitted)

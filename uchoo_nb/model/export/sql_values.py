@@ -21,7 +21,7 @@ from ...data.masses import UNSEEN, Attribute
 from ..estimator.fitted import Fitted
 from .conditions import Condition, comparisons
 from .text import bound_of, value_text
-from ...tree.nodes import ALL_KNOWN
+from ...tree.nodes import ALL_KNOWN, Test
 
 # %% auto #0
 __all__ = ['identifier', 'string', 'number', 'constants', 'Reading', 'readings_of']
@@ -69,11 +69,16 @@ def constants(values: Iterable[Any]) -> list[str]:
     ]
 
 # %% ../../../nbs/05_model/2_export/03_sql_values.ipynb #c6be851b
-def _real(column: str) -> str:
+def _is_single(value: float) -> bool:
+    return abs(value) < 1e30 and float(single := np.float32(value)) == value == float(str(single))
+
+
+def _real(column: str, by_text: bool = True) -> str:
     def cast(value: str) -> str:
         return f"CAST({value} AS DOUBLE PRECISION)"
 
-    read = f"CASE CAST(1e0 AS TEXT) WHEN '1' THEN {cast(f'CAST({column} AS TEXT)')} ELSE {cast(column)} END"
+    detour = f"CASE CAST(1e0 AS TEXT) WHEN '1' THEN {cast(f'CAST({column} AS TEXT)')} ELSE {cast(column)} END"
+    read = detour if by_text else cast(column)
     return f"CASE WHEN {column} <= {cast(repr(ALL_KNOWN))} THEN {read} END"
 
 # %% ../../../nbs/05_model/2_export/03_sql_values.ipynb #eaa91d42
@@ -167,21 +172,22 @@ def _tests(reading: Reading, x: str, condition: Condition) -> Iterator[str]:
 # %% ../../../nbs/05_model/2_export/03_sql_values.ipynb #d365a535
 def readings_of(fitted: Fitted) -> dict[int, Reading]:
     "The reading of each attribute that the tree tests, by its position."
-    routed: dict[int, set[int]] = {}
+    tests: dict[int, list[Test]] = {}
     for test in map(fitted.tree.test, np.flatnonzero(~fitted.tree.is_leaf)):
-        routed.setdefault(test.attribute, set()).update(test.routes)
-        size = max(-test.low, test.high)
-        if test.cut != ALL_KNOWN and (size > 1e304 or 0 < abs(bound_of(test.cut)[0]) < 1e-280):
-            name = fitted.schema[test.attribute].name
-            raise ValueError(
-                f"The cut of {name!r} at {test.cut:g} is too large or too small for SQL. Rescale the column"
-            )
-    return {column: _reading(fitted.schema[column], sorted(positions)) for column, positions in routed.items()}
+        tests.setdefault(test.attribute, []).append(test)
+    return {column: _reading(fitted.schema[column], own) for column, own in tests.items()}
 
 
-def _reading(attribute: Attribute, routed: list[int]) -> Reading:
+def _reading(attribute: Attribute, tests: list[Test]) -> Reading:
     column, outcomes = f"source.{identifier(attribute.name)}", attribute.outcomes or ()
     if attribute.is_numeric:
-        return Reading(attribute, _seconds(column) if attribute.is_date else _real(column), {})
+        cuts = [test for test in tests if test.cut != ALL_KNOWN]
+        for test in cuts:
+            if max(-test.low, test.high) > 1e304 or 0 < abs(bound_of(test.cut)[0]) < 1e-280:
+                fault = f"The cut of {attribute.name!r} at {test.cut:g} is too large or too small for SQL"
+                raise ValueError(f"{fault}. Rescale the column")
+        by_text = not all(test.low == test.high and _is_single(bound_of(test.cut)[0]) for test in cuts)
+        return Reading(attribute, _seconds(column) if attribute.is_date else _real(column, by_text), {})
+    routed = sorted({outcome for test in tests for outcome in test.routes})
     value, known = _comparable(column, attribute.name, [outcomes[position] for position in routed])
     return Reading(attribute, value, dict(zip(routed, known, strict=True)))
