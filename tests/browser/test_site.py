@@ -95,14 +95,14 @@ def test_the_front_page_is_live_on_its_first_screen(page, address):
     handle = filtering.get_by_role("slider").first.bounding_box()
     assert handle["y"] + handle["height"] < 700
 
-    digits, model = load_dataset("digits"), UChooClassifier()
-    slide(filtering, 0.4)
-    options = check_filter(filtering, model.fit(digits), functools.partial(cross_decide, model, digits), digits.labels)
-    assert options["leaf_filter"] > 0.005
+    samples, model = load_dataset("breast-cancer"), UChooClassifier.crisp(max_leaves=6)
+    slide(filtering, 0.7)
+    held_out = functools.partial(cross_decide, model, samples)
+    options = check_filter(filtering, model.fit(samples), held_out, samples.labels)
+    assert options["leaf_filter"] > 0.05
 
-    samples = load_dataset("breast-cancer")
     slide(threshold, 0.2)
-    risk = cross_decide(model, samples)["p(malignant)"].to_numpy()
+    risk = cross_decide(UChooClassifier(), samples)["p(malignant)"].to_numpy()
     assert check_threshold(threshold, samples.labels == "malignant", risk) < 0.25
 
 
