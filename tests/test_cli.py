@@ -110,6 +110,12 @@ def test_identifiers_are_known_by_their_values(name, values, is_kept):
     assert name in load_model("m.json").feature_names_in_
 
 
+def test_fit_mentions_a_column_that_gives_the_class_away(exams):
+    exams.assign(letter=exams["결과"] + " sent").to_csv("t.csv", index=False)
+    assert "To check" not in uchoo("fit", "titanic", "-o", "m.json").stdout
+    assert "letter" in uchoo("fit", "t.csv", "--target", "결과", "-o", "m.json").stdout.partition("To check")[2]
+
+
 def test_ordered_outcomes_and_gaps_reach_the_rules():
     grades = ["low", "fair", "1,000", "top", None] * 20
     pd.DataFrame({"grade": grades, "y": list("aabbb") * 20}).to_csv("t.csv", index=False)

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import warnings
+from functools import partial
 from xml.etree import ElementTree
 
 import matplotlib.pyplot as plt
@@ -13,6 +14,7 @@ import pandas as pd
 import pytest
 from made_up_trees import made_up_model, made_up_rows, made_up_tree
 from matplotlib.collections import LineCollection
+from matplotlib.colors import to_rgba_array
 from matplotlib.transforms import Bbox
 from sklearn.exceptions import NotFittedError
 
@@ -20,7 +22,7 @@ from uchoo_nb import UChooClassifier, load_dataset
 from uchoo_nb.plots.dot import to_dot
 from uchoo_nb.plots.layout import HEIGHT, layout
 from uchoo_nb.plots.regions import plot_regions
-from uchoo_nb.plots.style import font_families
+from uchoo_nb.plots.style import class_colours, font_families
 from uchoo_nb.plots.svg import to_svg
 from uchoo_nb.plots.tree import _fitting_layout, plot_tree
 
@@ -62,6 +64,16 @@ def test_control_characters_leave_the_svg_well_formed():
     assert r"a\x00\x0b" in texts(to_svg(made_up_tree(3, classes=("a\0\v", "b"))))
 
 
+def test_letters_without_a_font_get_one_warning_and_control_characters_none():
+    for name, count in [("\U00012001\U00012002", 1), ("a\x1b[2Jb", 0)]:
+        X = pd.DataFrame({name: [1.0, 2.0], "b": [0.0, 1.0]})
+        model = UChooClassifier.paper().fit(X, [name, "no"])
+        for draw in (plot_tree, partial(plot_regions, X=X, y=[name, "no"], attributes=[0, 1])):
+            with warnings.catch_warnings(record=True, action="always") as heard:
+                draw(model).figure.canvas.draw()
+            assert len(heard) <= count and all("nstall" in str(one.message) for one in heard)
+
+
 def test_korean_is_drawn_with_a_font_that_has_it():
     if len(font_families("합격")) < 2:
         pytest.skip("needs a font with Hangul")
@@ -75,9 +87,9 @@ def test_korean_is_drawn_with_a_font_that_has_it():
 
 
 @pytest.mark.parametrize("size", [None, (7, 7)])
-@pytest.mark.filterwarnings("ignore:Glyph")
+@pytest.mark.filterwarnings("ignore:.*font")
 def test_no_word_overlaps_another_or_leaves_its_box(size):
-    model = made_up_model(25, seed=1, classes=("WWW MMM", "a long name, " * 9, "불합격", "illicit"))
+    model = made_up_model(25, seed=1, gaps=0.5, classes=("WWW MMM", "a long name, " * 9, "불합격", "illicit"))
     ax = plot_tree(model, ax=size and plt.subplots(figsize=size, dpi=300, layout="constrained")[1])
     ax.figure.canvas.draw()
     words = [text.get_window_extent().transformed(ax.transData.inverted()).padded(-0.5) for text in ax.texts]
@@ -123,6 +135,20 @@ def test_regions_hatch_what_is_withheld_and_draw_each_cut():
     assert ax.patches[0].get_path().contains_points(probes.to_numpy()).tolist() == withheld.tolist()
     [lines] = [collection for collection in ax.collections if isinstance(collection, LineCollection)]
     assert len(lines.get_segments()) == model.n_leaves_ - 1
+
+
+def test_regions_follow_costs_and_the_branches_of_gaps():
+    model = made_up_model(30, seed=2, crisp=True, costs=np.array([[0, 9, 9], [1, 0, 1], [1, 1, 0.0]]))
+    X = made_up_rows(model.fitted_, 20)
+    mesh = plot_regions(model, X, model.predict(X), [0, 1]).collections[0]
+    corners = mesh.get_coordinates()
+    middles = np.asarray(corners[:-1, :-1] + corners[1:, 1:]).reshape(-1, 2) / 2
+    answers = model.predict(pd.DataFrame(middles, columns=X.columns[:2]).reindex(columns=X.columns))
+    shades = 1 - np.asarray(mesh.get_array()).reshape(-1, 3)
+    wanted = 1 - to_rgba_array(class_colours(model.classes_))[np.searchsorted(model.classes_, answers), :3]
+    np.testing.assert_allclose(
+        *(colours / colours.max(axis=1, keepdims=True) for colours in (shades, wanted)), atol=1e-9
+    )
 
 
 def test_regions_take_arrays_events_and_a_model_of_more_attributes():

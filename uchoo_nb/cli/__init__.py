@@ -25,7 +25,8 @@ from uchoo_nb.cli.options import (
     SUMMARY,
     WEIGHING,
     Command,
-    with_options,
+    Sectioned,
+    takes,
 )
 from .terminal import less_collecting, plain_errors, prompt_stop, whole_output
 
@@ -34,6 +35,8 @@ __all__ = ['FORMS', 'Commands', 'main', 'report', 'fit', 'refine', 'summarize', 
 
 # %% ../../nbs/10_cli/08_commands.ipynb #199d24ff
 class Commands(click.Group):
+    command_class = Sectioned
+
     def invoke(self, ctx: click.Context) -> Any:
         with plain_errors(), whole_output(), prompt_stop(), less_collecting():
             return super().invoke(ctx)
@@ -57,7 +60,7 @@ def _output(help: str, **settings: Any) -> Callable[[Command], Command]:
 @main.command()
 @click.argument("data")
 @_output("The page to write.", default="report.html", show_default=True)
-@with_options(LABELS, ROLES, KEEPING, LEARNING, SUMMARY, DECIDING, FOLDING, LEARNER, CELLS, FORMAT)
+@takes(LABELS, ROLES, KEEPING, LEARNING, SUMMARY, DECIDING, FOLDING, LEARNER, CELLS, FORMAT)
 def report(data: str, output: Path, **options: Any) -> None:
     """Grow and cross-validate a tree, and write a page about it.
 
@@ -71,7 +74,7 @@ def report(data: str, output: Path, **options: Any) -> None:
 @main.command()
 @click.argument("data")
 @_output("The model file to write.", required=True)
-@with_options(LABELS, ROLES, KEEPING, LEARNING, SUMMARY, DECIDING, LEARNER, CELLS, FORMAT)
+@takes(LABELS, ROLES, KEEPING, LEARNING, SUMMARY, DECIDING, LEARNER, CELLS, FORMAT)
 def fit(data: str, output: Path, **options: Any) -> None:
     "Grow a tree from DATA, and save it with its costs and decision options."
     from uchoo_nb.cli import learning
@@ -84,7 +87,7 @@ def fit(data: str, output: Path, **options: Any) -> None:
 @click.argument("data")
 @_output("The new model file.", required=True)
 @click.option("--old-weight", default=1.0, show_default=True, help="The factor for the weight of the old data.")
-@with_options(LABELS, WEIGHING, ROLES, KEEPING, SUMMARY, CELLS, FORMAT)
+@takes(LABELS, WEIGHING, ROLES, KEEPING, SUMMARY, CELLS, FORMAT)
 def refine(model: str, data: str, output: Path, **options: Any) -> None:
     "Grow a new tree from new DATA and the leaves of MODEL, or its --summary."
     from uchoo_nb.cli import learning
@@ -96,7 +99,7 @@ def refine(model: str, data: str, output: Path, **options: Any) -> None:
 @click.argument("data", nargs=-1, required=True)
 @_output("The CSV file to write.", required=True)
 @click.option("--min-weight", type=float, metavar="N", help="The fewest cases that an event stands for.  [default: 5]")
-@with_options(LABELS, WEIGHING, ROLES, KEEPING, SUMMARY, CELLS, FORMAT)
+@takes(LABELS, WEIGHING, ROLES, KEEPING, SUMMARY, CELLS, FORMAT)
 def summarize(data: tuple[str, ...], output: Path, **options: Any) -> None:
     "Condense DATA into a few events that can stand for it in a later fit."
     from uchoo_nb.cli import learning
@@ -109,7 +112,7 @@ def summarize(data: tuple[str, ...], output: Path, **options: Any) -> None:
 @click.argument("data")
 @_output("The CSV file to write.  [default: standard output]")
 @click.option("--reasons", type=click.IntRange(0), metavar="N", help="Add the N cells that did most for each answer.")
-@with_options(DECIDING, CELLS, FORMAT)
+@takes(DECIDING, CELLS, FORMAT)
 def predict(model: str, data: str, output: Path | None, **options: Any) -> None:
     "Write the rows of DATA with the decisions of MODEL."
     from uchoo_nb.cli import using
@@ -124,7 +127,7 @@ def predict(model: str, data: str, output: Path | None, **options: Any) -> None:
 @click.option("--min-recall", type=float, metavar="R", help="Certify a threshold that finds this share of --pos-label.")
 @click.option("--level", default=0.95, show_default=True, help="The level of the intervals and certificates.")
 @click.option("--json", is_flag=True, help="Print JSON.")
-@with_options(LABELS, WEIGHING, DECIDING, CELLS, FORMAT)
+@takes(LABELS, WEIGHING, DECIDING, CELLS, FORMAT)
 def evaluate(model: str, data: str, **options: Any) -> None:
     "Score MODEL on labelled DATA that it has not seen."
     from uchoo_nb.cli import scoring
@@ -144,7 +147,7 @@ FORMS = ["text", "table", "markdown", "sql", "dot", "svg"]
 @click.option("--columns", help="For sql, the columns of predict to select.  [default: prediction,confidence]")
 @click.option("--max-leaves", type=click.IntRange(1), help="For dot and svg, about how many ends to draw.")
 @click.option("--max-depth", type=click.IntRange(0), help="For dot and svg, the levels to draw.")
-@with_options(DECIDING)
+@takes(DECIDING)
 def rules(model: str, form: str, output: Path | None, **options: Any) -> None:
     "Print the tree of MODEL as text, a list of rules, SQL or a picture."
     from uchoo_nb.cli import using

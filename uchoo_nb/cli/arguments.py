@@ -10,7 +10,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from .inputs import Options, items, listed
+from .inputs import Flags, items, listed
 from .options import DECIDING, LEARNER, flag, given
 from ..data.celltext import format_cell, parse_word
 from ..files.table import quoted
@@ -43,7 +43,7 @@ def _numbers(keyword: str, text: str, named: Callable[[str], Any]) -> dict[Any, 
     return numbers
 
 # %% ../../nbs/10_cli/04_arguments.ipynb #43311150
-def deciding(model: UChooClassifier, options: Options, classes: NDArray[Any]) -> UChooClassifier:
+def deciding(model: UChooClassifier, options: Flags, classes: NDArray[Any]) -> UChooClassifier:
     "`model`, with the decision options that the user gave."
     chosen = {name: None if value == "none" else value for name, value in given(options, DECIDING).items()}
     if "pos_label" in chosen:
@@ -51,9 +51,9 @@ def deciding(model: UChooClassifier, options: Options, classes: NDArray[Any]) ->
     return model.with_options(**chosen)
 
 
-def learner(options: Options, classes: NDArray[Any]) -> UChooClassifier:
+def learner(options: Flags, classes: NDArray[Any]) -> UChooClassifier:
     "The preset, with the parameters and the decision options that the user gave."
-    changes = {name: None if value == "none" else value for name, value in given(options, LEARNER).items()}
+    changes: Flags = {name: None if value == "none" else value for name, value in given(options, LEARNER).items()}
     for keyword in _EXAMPLES:
         if (text := changes.get(keyword)) not in (None, "balanced"):
             named = str if keyword == "monotonic_cst" else lambda word: class_named(word, classes)

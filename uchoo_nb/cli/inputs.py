@@ -25,25 +25,25 @@ from ..files.read import read_table, respelled
 from ..files.roles import WEIGHT_NAMES, Roles, table_events, typed_column, with_target
 from ..files.table import Table, naming, quoted
 
-Options = dict[str, Any]
+Flags = dict[str, Any]
 
 # %% auto #0
-__all__ = ['Options', 'is_bundled', 'open_table', 'items', 'column_names', 'counts_rows', 'identifiers', 'listed',
-           'reading_notes', 'weight_hint', 'training_events']
+__all__ = ['Flags', 'is_bundled', 'open_table', 'items', 'column_names', 'counts_rows', 'identifiers', 'listed', 'reading_notes',
+           'weight_hint', 'training_events']
 
 # %% ../../nbs/10_cli/02_inputs.ipynb #203cc1c9
 def is_bundled(data: str) -> bool:
     return data in DATASETS and not Path(data).is_file()
 
 
-def open_table(data: str, options: Options) -> tuple[Table, Roles]:
+def open_table(data: str, options: Flags) -> tuple[Table, Roles]:
     "The table that `data` names, and the roles that the options give its columns."
     if is_bundled(data):
         frame = (events := load_dataset(data)).to_frame(None).set_axis(pd.RangeIndex(1, len(events) + 1, name="row"))
         weights = pd.Series(events.weights, frame.index) if (events.weights != 1).any() else None
         table = Table(frame, ("a bundled set",), weights=weights)
     elif Path(data).expanduser().exists():
-        spelled: Options = {"separator": "\t"} if options.get("separator") in ("tab", "\\t") else {}
+        spelled: Flags = {"separator": "\t"} if options.get("separator") in ("tab", "\\t") else {}
         table = read_table(data, **given(options, FORMAT) | spelled)
     else:
         raise ValueError(f"there is no such file, and the bundled sets are {', '.join(DATASETS)}")
@@ -136,7 +136,7 @@ def weight_hint(table: Table, roles: Roles, known: list[str]) -> list[str]:
     return [f"Each row counts once; if {quoted(name)} says how often, give --weight {name}." for name in unused[:1]]
 
 # %% ../../nbs/10_cli/02_inputs.ipynb #bcb0f851
-def training_events(data: str, options: Options, known: list[Attribute] | None = None) -> tuple[Events, list[str]]:
+def training_events(data: str, options: Flags, known: list[Attribute] | None = None) -> tuple[Events, list[str]]:
     "The events to learn from, with notes. `known` is an old model's attributes, and last its class."
     known = known or []
     with naming(data):

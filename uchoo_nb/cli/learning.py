@@ -11,12 +11,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
+import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from sklearn.base import clone
 
 from .arguments import learner
-from .inputs import Options, listed, training_events
+from .inputs import Flags, listed, training_events
 from .options import FOLDING, WEIGHING, given, in_options
 from .sheets import expert_rules, read_summary, save_summary, types_of
 from .terminal import check_output, working
@@ -28,6 +29,7 @@ from ..model.estimator.classifier import UChooClassifier, load_model
 from ..model.export.listing import aligned, policy_notes
 from ..model.export.text import name_text
 from ..model.rules.checking import overruled
+from ..report.suspects import suspects
 from ..tree.progress import watching
 
 if TYPE_CHECKING:
@@ -51,10 +53,10 @@ class Sources(NamedTuple):
 
     def classes(self) -> NDArray[Any]:
         parts = [part for part in (self.events, self.summary, self.rules) if part is not None]
-        return pd.Index([label for part in parts for label in part.classes.tolist()]).unique().to_numpy()
+        return np.array([*dict.fromkeys(label for part in parts for label in part.classes.tolist())], object)
 
 # %% ../../nbs/10_cli/05_learning.ipynb #b63ae8ba
-def read_sources(data: str, options: Options, old: UChooClassifier | None = None) -> Sources:
+def read_sources(data: str, options: Flags, old: UChooClassifier | None = None) -> Sources:
     "Read `data` and the files that the options name, with the types of an `old` model if there is one."
     with working("Reading"):
         events, notes = training_events(data, options, None if old is None else model_types(old))
@@ -88,7 +90,7 @@ def frame_text(frame: pd.DataFrame) -> str:
     return aligned([table.columns.tolist(), *table.to_numpy().tolist()])
 
 
-def fit(data: str, output: Path, options: Options) -> None:
+def fit(data: str, output: Path, options: Flags) -> None:
     check_output(output, [data, options.get("rules"), options.get("summary")])
     sources = read_sources(data, options)
     with working("Growing") as advance, watching(advance):
@@ -98,10 +100,11 @@ def fit(data: str, output: Path, options: Options) -> None:
 
         table = model.check_rules(sources.rules, sources.events)
         sources.notes.extend(["", frame_text(rule_table(table)), *overruled(table), ""])
+    sources.notes.extend(f"To check: {check.text}" for check in suspects(sources.events, model.fitted_))
     _saved(model, output, sources.events, sources.notes)
 
 # %% ../../nbs/10_cli/05_learning.ipynb #bc71a6ef
-def refine(model: str, data: str, output: Path, options: Options) -> None:
+def refine(model: str, data: str, output: Path, options: Flags) -> None:
     check_output(output, [model, data, options.get("summary")])
     events, summary, _, notes = read_sources(data, options, old := load_model(model))
     if new := [name for name in events.attributes if name not in {one.name for one in old.fitted_.schema}]:
@@ -116,7 +119,7 @@ def refine(model: str, data: str, output: Path, options: Options) -> None:
     _saved(refined, output, events, notes)
 
 # %% ../../nbs/10_cli/05_learning.ipynb #b3fd8af6
-def summarize(data: Sequence[str], output: Path, options: Options) -> None:
+def summarize(data: Sequence[str], output: Path, options: Flags) -> None:
     from uchoo_nb.model.refinement.summary import summarize
 
     check_output(output, [*data, options.get("summary")])
@@ -148,7 +151,7 @@ def screen(study: Study) -> str:
     return "\n\n".join("\n".join(part) for part in parts if part)
 
 # %% ../../nbs/10_cli/05_learning.ipynb #7002f50e
-def report(data: str, output: Path, options: Options) -> None:
+def report(data: str, output: Path, options: Flags) -> None:
     os.environ["MPLBACKEND"] = "agg"  # the pictures go into the page, and need no window
     from uchoo_nb.report.page import render_page
     from uchoo_nb.report.study import run_study

@@ -22,7 +22,7 @@ def _option(help: str, type: Any = None, metavar: str | None = None, **settings:
 
 # %% auto #0
 __all__ = ['Command', 'Group', 'FORMAT', 'CELLS', 'LABELS', 'ROLES', 'KEEPING', 'WEIGHING', 'LEARNER', 'LEARNING', 'SUMMARY',
-           'DECIDING', 'FOLDING', 'OrWord', 'flag', 'with_options', 'given', 'in_options']
+           'DECIDING', 'FOLDING', 'OrWord', 'flag', 'takes', 'given', 'Sectioned', 'in_options']
 
 # %% ../../nbs/10_cli/00_options.ipynb #75db72dd
 FORMAT: Group = {
@@ -116,7 +116,7 @@ def flag(keyword: str) -> str:
     return "--" + keyword.replace("_", "-")
 
 
-def with_options(*groups: Group) -> Callable[[Command], Command]:
+def takes(*groups: Group) -> Callable[[Command], Command]:
     "A decorator that gives a command the options of these groups."
 
     def decorate(command: Command) -> Command:
@@ -132,6 +132,33 @@ def given(options: dict[str, Any], *groups: Group) -> dict[str, Any]:
     "The keywords of these groups that the user gave."
     chosen = {keyword: options.get(keyword) for group in groups for keyword in group}
     return {keyword: value for keyword, value in chosen.items() if value not in (None, ())}
+
+# %% ../../nbs/10_cli/00_options.ipynb #68514c5d
+_HEADINGS: dict[str, Group] = {
+    "The columns": LABELS | WEIGHING | ROLES | KEEPING,
+    "The tree": LEARNING | SUMMARY | LEARNER,
+    "The decision": DECIDING,
+    "The validation": FOLDING,
+    "How DATA is written": CELLS | FORMAT,
+}
+
+
+class Sectioned(click.Command):
+    "A command whose help has its own options first, and the groups under headings."
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        sections: dict[str, list[tuple[str, str]]] = {heading: [] for heading in ("Options", *_HEADINGS)}
+        for option in self.get_params(ctx):
+            if record := option.get_help_record(ctx):
+                owners = (
+                    head
+                    for head, group in _HEADINGS.items()
+                    if group.get(option.name or "", {}).get("help") == record[1]
+                )
+                sections[next(owners, "Options")].append(record)
+        for heading in filter(sections.get, sections):
+            with formatter.section(heading):
+                formatter.write_dl(sections[heading])
 
 # %% ../../nbs/10_cli/00_options.ipynb #5af99f61
 _KEYWORDS = "|".join([*FORMAT, *CELLS, *LABELS, *ROLES, *LEARNER, *DECIDING, *FOLDING])

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import json
 import math
+import shlex
 from typing import Any
 
 import click
@@ -14,7 +15,7 @@ import numpy as np
 import pandas as pd
 
 from .. import metrics
-from .inputs import Options, listed, open_table, weight_hint
+from .inputs import Flags, listed, open_table, weight_hint
 from .options import WEIGHING, given
 from .terminal import remark, working
 from .using import open_model
@@ -83,15 +84,15 @@ def error_advice(certificate: Certificate, result: Confusion, least: float) -> s
         return (
             f"{option} keeps to it, but is not recommended: it withholds too much of {listed(list(map(str, hidden)))}."
         )
-    return f"To keep to it, predict with {option}"
+    return f"To keep to it, predict with {option} and the other options as they are here."
 
 # %% ../../nbs/10_cli/07_scoring.ipynb #d1a8f1c2
 def certificates_of(
-    model: UChooClassifier, events: Events, decisions: pd.DataFrame, result: Confusion, options: Options
+    model: UChooClassifier, events: Events, decisions: pd.DataFrame, result: Confusion, options: Flags
 ) -> dict[str, tuple[Certificate | RecallCertificate, str]]:
     "The certificates that the options ask for, each with its advice."
     found: dict[str, tuple[Certificate | RecallCertificate, str]] = {}
-    keywords = given(options, WEIGHING) | {"level": options["level"], "sample_weight": events.weights}
+    keywords: Flags = given(options, WEIGHING) | {"level": options["level"], "sample_weight": events.weights}
     if (options["max_error"], options["min_recall"]) != (None, None) and (events.class_shares.max(axis=1) < 1).any():
         raise ValueError("a certificate needs rows with one class each")
     if options["max_error"] is not None:
@@ -102,7 +103,8 @@ def certificates_of(
         label = positive_class(model.classes_.tolist(), result.pos_label)
         keywords.update(min_recall=options["min_recall"], pos_label=label)
         recall = metrics.certify_recall(events.labels, decisions[f"p({label})"], **keywords)
-        advice = f"To keep to it, predict with --threshold {threshold_text(recall.threshold)}"
+        word = shlex.quote(name_text(label))
+        advice = f"To keep to it, predict with --threshold {threshold_text(recall.threshold)} --pos-label {word}"
         advice += " and a model without costs" * (model.costs is not None) + ", and withhold nothing" * (
             result.coverage < 1
         )
@@ -151,7 +153,7 @@ def as_lines(scores: Scores, result: Confusion) -> str:
     return "\n\n".join([_table("predicted \\ actual", matrix), _table("class", result.per_class), aligned(lines, 3)])
 
 # %% ../../nbs/10_cli/07_scoring.ipynb #fa31e189
-def labelled_events(model: UChooClassifier, data: str, options: Options) -> Events:
+def labelled_events(model: UChooClassifier, data: str, options: Flags) -> Events:
     "The rows of `data` with their classes. Remarks on them go to standard error."
     with naming(data):
         table, roles = open_table(data, options)
@@ -167,15 +169,13 @@ def labelled_events(model: UChooClassifier, data: str, options: Options) -> Even
     return events
 
 # %% ../../nbs/10_cli/07_scoring.ipynb #91c58564
-def evaluate(path: str, data: str, options: Options) -> None:
+def evaluate(path: str, data: str, options: Flags) -> None:
     model = open_model(path, options)
     events, classes = labelled_events(model, data, options), model.classes_.tolist()
     with working("Deciding"):
         decisions = model.decide(events)
-    keywords = given(options, WEIGHING) | {
-        "pos_label": model.fitted_.options.pos_label,
-        "sample_weight": events.weights,
-    }
+    keywords: Flags = {"pos_label": model.fitted_.options.pos_label, "sample_weight": events.weights}
+    keywords |= given(options, WEIGHING)
     labels = list(dict.fromkeys([*classes, *events.classes.tolist()]))
     result = metrics.confusion(events.class_shares, decisions["prediction"], labels=labels, **keywords)
     scores = {"events": len(events), "weight": events.total_weight} | scores_of(events, decisions, result, classes)

@@ -9,7 +9,7 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from .inputs import Options
+from .inputs import Flags
 from ..data.events import Events
 from ..data.frames import find_name
 from ..data.masses import Attribute
@@ -26,13 +26,13 @@ def types_of(events: Events) -> list[Attribute]:
     return [*events.schema, Attribute(str(events.target), tuple(events.classes.tolist()))]
 
 # %% ../../nbs/10_cli/03_sheets.ipynb #3c40fb05
-def expert_rules(path: str, events: Events, options: Options) -> Events:
+def expert_rules(path: str, events: Events, options: Flags) -> Events:
     "The rules in the file at `path`, for the attributes and the class of `events`."
     names = [one.name for one in types_of(events)]
     with naming(path):
         table = respelled(read_table(path, decimal=options.get("decimal")), types_of(events))
         roles = Roles(events.target, blank="any", wide=bool(options.get("wide")), date_order=options.get("date_order"))
-        extra = {name: cells for name, cells in table.frame.items() if roles.owner(name) not in names}
+        extra = {name: table.frame[name] for name in table.frame.columns if roles.owner(name) not in names}
         weights = [name for name in extra if name == options.get("weight") or re.fullmatch(WEIGHT_NAMES, name)][:1]
         blank = [name for name, cells in extra.items() if name not in weights and (cells.isna() | (cells == "")).all()]
         for name in (name for name in extra if name not in (*weights, *blank)):

@@ -15,7 +15,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from .arguments import deciding
-from .inputs import Options, items, listed, open_table
+from .inputs import Flags, items, listed, open_table
 from .options import flag
 from .terminal import check_output, remark, working
 from ..data.events import Events
@@ -30,7 +30,7 @@ from ..model.export.listing import to_markdown, to_table
 __all__ = ['open_model', 'unseen_notes', 'reasons', 'predict', 'rules_text', 'rules']
 
 # %% ../../nbs/10_cli/06_using.ipynb #59e71e5a
-def open_model(path: str, options: Options) -> UChooClassifier:
+def open_model(path: str, options: Flags) -> UChooClassifier:
     "The model in a file, with the decision options that the user gave in place of its own."
     model = load_model(path)
     return deciding(model, options, model.classes_)
@@ -73,7 +73,7 @@ def _beside(frame: pd.DataFrame, added: dict[str, Text]) -> dict[str, Text]:
     return columns | added
 
 
-def predict(path: str, data: str, output: Path | None, options: Options) -> None:
+def predict(path: str, data: str, output: Path | None, options: Flags) -> None:
     check_output(output, [path, data])
     with working("Deciding"):
         model = open_model(path, options)
@@ -101,7 +101,7 @@ _TAKES = {
 }
 
 
-def rules_text(model: UChooClassifier, form: str, options: Options) -> str:
+def rules_text(model: UChooClassifier, form: str, options: Flags) -> str:
     "The tree of `model` in one of the formats of `uchoo rules`."
     chosen = {name: options[name] for name in _TAKES if options.get(name) is not None}
     if stray := [name for name in chosen if form not in _TAKES[name]]:
@@ -114,7 +114,7 @@ def rules_text(model: UChooClassifier, form: str, options: Options) -> str:
     return str(getattr(model, f"to_{form}")(**chosen))
 
 
-def rules(path: str, form: str, output: Path | None, options: Options) -> None:
+def rules(path: str, form: str, output: Path | None, options: Flags) -> None:
     check_output(output, [path])
     text = rules_text(open_model(path, options), form, options) + "\n"
     if output is None:

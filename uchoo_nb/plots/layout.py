@@ -165,7 +165,7 @@ def _worded(fitted: Fitted, opened: set[int]) -> Callable[[int], Box]:
             note = softness_text(fitted, node) if kind == "test" else f"{leaves[node]:,.0f} leaves"
         title, detail = shorten(title), " · ".join(filter(None, [shorten(note), f"weight {weight_text(weight[node])}"]))
         width = round(max(text_width(title, TITLE_SIZE), text_width(detail, TEXT_SIZE))) + 2 * PAD
-        shown = np.flatnonzero(tree.proba[node] > 0.002) if weight[node] else []
+        shown = np.flatnonzero((tree.proba[node] > 0.002) & (weight[node] > 0))
         bar = [(colours[label], float(tree.proba[node, label])) for label in shown]
         edge = round(max(0.6, MAX_EDGE * weight[node] / weight[0]), 2)
         return Box(node, int(tree.parent[node]), kind, 0, 0, width, title, detail, bar, not kept[node], [], edge)

@@ -173,7 +173,7 @@ def _tests(reading: Reading, x: str, condition: Condition) -> Iterator[str]:
 def readings_of(fitted: Fitted) -> dict[int, Reading]:
     "The reading of each attribute that the tree tests, by its position."
     tests: dict[int, list[Test]] = {}
-    for test in map(fitted.tree.test, np.flatnonzero(~fitted.tree.is_leaf)):
+    for test in map(fitted.tree.test, np.flatnonzero(~fitted.tree.is_leaf).tolist()):
         tests.setdefault(test.attribute, []).append(test)
     return {column: _reading(fitted.schema[column], own) for column, own in tests.items()}
 

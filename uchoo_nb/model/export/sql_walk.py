@@ -63,7 +63,8 @@ def _branches(fitted: Fitted, readings: Readings, starts: Iterable[int]) -> Iter
         if test.low < test.high:
             asks[node] = (NUMERIC, test.attribute, test.low, test.cut, test.high)
         else:
-            asks[node] = (SYMBOLIC if test.routes else UNDER if is_above else NUMERIC, test.attribute, *[bound] * 3)
+            kind = SYMBOLIC if test.routes else UNDER if is_above else NUMERIC
+            asks[node] = (kind, test.attribute, bound, bound, bound)
     yield from ((-1, start, start, *asks[start], 1) for start in starts)
     for node in tests:
         yield from ((node, sign, child, *asks[child], part) for sign, child, part in _lines(fitted, node, readings))
