@@ -10,7 +10,7 @@ from scipy.stats import gmean
 from benchmarks.learners import HeldOut, Learner, ours, peers
 from benchmarks.tables import Table, print_markdown, read_adult, read_tables
 from uchoo_nb.metrics import brier, risk_coverage
-from uchoo_nb.model.estimator.fitted import likeliest
+from uchoo_nb.model.estimator.policy import likeliest
 
 LARGE = 1000  # rows; on smaller sets a point of error is a handful of rows
 

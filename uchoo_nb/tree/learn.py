@@ -5,23 +5,28 @@
 # %% ../../nbs/04_tree/17_learn.ipynb #23904e1d
 from __future__ import annotations
 
+import math
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from ..data.masses import Floats
 from .grow import grow
-from .limits import Settings, size_factor
+from .limits import NET_GAIN, Settings, size_factor
 from .monotony import monotone
 from .nodes import Tree
-from .probabilities import prune_by_loss, smoothed, soft_counts
-from .problem import Problem
-from .pruning import name_branches, tidy
+from .plans import PAIRED
+from .probabilities import pruned_by_loss, smoothed, soft_counts
+from .problem import Problem, class_weights
+from .pruning import Shape, name_branches, tidy
 from .raising import prune_and_raise
-from .size import impurity, noise_of, prune_to_size
+from .regions import Regions
+from .risk import risks, stakes_of
+from .size import auto_leaf_cost, auto_smoothing, noise_of, prune_to_size
+from .small import small_tree
 
 # %% auto #0
-__all__ = ['Finish', 'learn']
+__all__ = ['MOST_SEARCHED', 'SEARCHED_CELLS', 'Finish', 'pruned', 'began_blind', 'sized', 'sparing', 'answering', 'learn']
 
 # %% ../../nbs/04_tree/17_learn.ipynb #9be574dd
 class Finish(NamedTuple):
@@ -35,28 +40,90 @@ class Finish(NamedTuple):
     costs: Floats | None = None  # of each actual class (row) and answer (column)
     crisp: bool = False  # whether every test names a branch for gaps and for new outcomes
 
+    def prices(self, noise: float, weight: float) -> tuple[float | None, float]:
+        "The cost of a leaf and the smoothing, on a table of this noise and weight."
+        cost = auto_leaf_cost(noise) if isinstance(self.leaf_cost, str) else self.leaf_cost
+        smoothing = auto_smoothing(noise) if isinstance(self.smoothing, str) else self.smoothing
+        return None if cost is None else cost * size_factor(weight), smoothing
+
 # %% ../../nbs/04_tree/17_learn.ipynb #45fd2ad2
+def pruned(shape: Shape, problem: Problem, finish: Finish, noise: float) -> tuple[Shape, float]:
+    "The tree after pruning, and its log loss with the cost of its leaves, if they have one."
+    if finish.confidence_factor is not None:
+        shape = tidy(*prune_and_raise(*shape, problem.cells, problem.items.copy(), finish.confidence_factor))
+    leaf_cost, smoothing = finish.prices(noise, shape[2][0].sum())
+    if leaf_cost is None:
+        return shape, np.inf
+    return pruned_by_loss(shape, smoothed(shape[0], shape[2], smoothing), leaf_cost)
+
+# %% ../../nbs/04_tree/17_learn.ipynb #44661228
+MOST_SEARCHED, SEARCHED_CELLS = 64, 1e6
+
+
+def began_blind(shape: Shape, attributes: int) -> bool:
+    "Whether the root has no test that gains more than the best of many does by chance."
+    nodes, _, counts = shape
+    top = counts[: 1 + nodes["arity"][0]]
+    weight = float(top[0].sum())
+    if not 2 <= attributes <= PAIRED or weight - top[0].max() < 10:
+        return False
+    nats = -(top * np.log(np.where(top > 0, top, 1) / top.sum(axis=1, keepdims=True).clip(1e-300))).sum(axis=1)
+    return len(top) == 1 or bool(nats[0] - nats[1:].sum() < math.log(weight * attributes) + counts.shape[1])
+
+# %% ../../nbs/04_tree/17_learn.ipynb #abd5b3ff
+def sized(problem: Problem, settings: Settings, finish: Finish, n_jobs: int | None) -> tuple[Shape, float]:
+    "The tests of the finished tree, and the table's noise."
+    counts, attributes = class_weights(problem.items, problem.classes), len(problem.schema)
+    weight, most, stakes = float(counts.sum()), finish.max_leaves or math.inf, stakes_of(finish.costs, counts)
+    is_own, is_large = settings.criterion == NET_GAIN and settings.grouped, weight * attributes > SEARCHED_CELLS + 0.5
+    grown = grow(problem, sparing(settings, finish, counts, is_large) if is_own else settings, n_jobs)
+    noise = noise_of(grown) if is_own or "auto" in (finish.leaf_cost, finish.smoothing) else 0.0
+    is_blind, unpruned = is_own and began_blind(grown, attributes), Tree(*grown, grown[2])
+    shape, cost = pruned(grown, problem, finish, noise)
+    is_bound = np.count_nonzero(shape[0]["arity"] == 0) > most
+    is_wanted = is_own and most <= MOST_SEARCHED and (finish.crisp or (is_bound and (is_blind or not is_large)))
+    if is_wanted or (is_blind and cost < np.inf):
+        regions = Regions(problem, settings, unpruned, stakes, finish.monotonic, n_jobs)
+        leaf_cost = finish.prices(noise, weight)[0] or 0.0
+        found = small_tree(regions, settings, int(most if is_wanted else min(most, 16)), leaf_cost, noise, is_wanted)
+        found_noise = min(noise, noise_of(found))
+        found, found_cost = pruned(found, problem, finish, found_noise)
+        if is_wanted or (len(found[0]) > 1 and found_cost < cost):
+            return found, found_noise
+    if is_bound:
+        prune_to_size(shape[0], risks(shape[2], stakes), int(most))
+        shape = tidy(*shape)
+    return shape, noise
+
+# %% ../../nbs/04_tree/17_learn.ipynb #b1f9bb29
+def sparing(settings: Settings, finish: Finish, counts: Floats, is_large: bool) -> Settings:
+    "`settings`, with growth stopped where it would be in vain."
+    weight = float(counts.sum())
+    cost = 2.0 if isinstance(finish.leaf_cost, str) else finish.leaf_cost or 0.0
+    errors = (weight - float(counts.max())) / (20 * finish.max_leaves) if is_large and finish.max_leaves else 0.0
+    return settings._replace(least_gain=cost * (size_factor(weight) - 1) / math.log(2), min_errors=errors)
+
+# %% ../../nbs/04_tree/17_learn.ipynb #15199b21
+def answering(shape: Shape, problem: Problem, smoothing: float, n_jobs: int | None) -> Tree:
+    "The tree with its probabilities."
+    nodes, _, evidence = shape
+    if (nodes["low"] < nodes["high"]).any():
+        evidence = (evidence + soft_counts(Tree(*shape, evidence), problem.cells, problem.items, n_jobs)) / 2
+        evidence[nodes["weight"] == 0] = 0
+    return Tree(*shape, smoothed(nodes, evidence, smoothing))
+
+# %% ../../nbs/04_tree/17_learn.ipynb #0b8c4484
 def learn(problem: Problem, settings: Settings, finish: Finish, n_jobs: int | None = None) -> Tree:
     "The tree of `problem`."
-    nodes, routes, counts = grow(problem, settings, n_jobs)
-    if finish.confidence_factor is not None:
-        raised = prune_and_raise(nodes, routes, counts, problem.cells, problem.items.copy(), finish.confidence_factor)
-        nodes, routes, counts = tidy(*raised)
-    noise = noise_of(nodes, routes, counts) if "auto" in (finish.leaf_cost, finish.smoothing) else 0.0
-    leaf_cost = 1 + 3 * noise if finish.leaf_cost == "auto" else finish.leaf_cost
-    smoothing = 1 + 16 * noise**2 if finish.smoothing == "auto" else finish.smoothing
-    if leaf_cost is not None:
-        cost = leaf_cost * size_factor(counts[0].sum())
-        prune_by_loss(nodes, counts, smoothed(nodes, counts, smoothing), cost, np.empty(len(nodes)))
-        nodes, routes, counts = tidy(nodes, routes, counts)
-    if finish.max_leaves is not None and np.count_nonzero(nodes["arity"] == 0) > finish.max_leaves:
-        prune_to_size(nodes, impurity(counts), finish.max_leaves)
-        nodes, routes, counts = tidy(nodes, routes, counts)
+    shape, noise = sized(problem, settings, finish, n_jobs)
+    leaf_cost, smoothing = finish.prices(noise, shape[2][0].sum())
     if finish.crisp:
-        name_branches(nodes)
-    evidence = counts
-    if (nodes["low"] < nodes["high"]).any():
-        evidence = (counts + soft_counts(Tree(nodes, routes, counts, counts), problem.cells, problem.items, n_jobs)) / 2
-        evidence[nodes["weight"] == 0] = 0
-    tree = Tree(nodes, routes, counts, smoothed(nodes, evidence, smoothing))
-    return monotone(tree, finish.monotonic) if any(finish.monotonic) else tree
+        name_branches(shape[0])
+    tree = answering(shape, problem, smoothing, n_jobs)
+    while any(finish.monotonic):
+        mended = monotone(tree, finish.monotonic)
+        shape, _ = pruned_by_loss(shape, mended.proba, leaf_cost or 0.0)
+        if len(shape[0]) == tree.size:
+            return mended
+        tree = answering(shape, problem, smoothing, n_jobs)
+    return tree

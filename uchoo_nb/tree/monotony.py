@@ -106,4 +106,6 @@ def monotone(tree: Tree, signs: tuple[int, ...]) -> Tree:
         while (node := tree.parent[node]) >= 0:
             if tree.attribute[node] == attribute:
                 nodes[node] = firm[node]
+    weight = (tree.weight + 1e-3) * tree.is_leaf
+    risk = np.where(tree.is_leaf, risk, tree.summed(risk * weight) / tree.summed(weight))
     return soft._replace(proba=np.c_[1 - risk, risk])

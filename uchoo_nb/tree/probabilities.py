@@ -15,10 +15,11 @@ from .descent import ends_of
 from .limits import TOLERANCE
 from .nodes import Records, Tree
 from .progress import each
+from .pruning import Shape, tidy
 from .routing import Cells
 
 # %% auto #0
-__all__ = ['smoothed', 'prune_by_loss', 'soft_counts']
+__all__ = ['smoothed', 'prune_by_loss', 'pruned_by_loss', 'soft_counts']
 
 # %% ../../nbs/04_tree/16_probabilities.ipynb #ba58e0da
 @kernel
@@ -53,6 +54,13 @@ def prune_by_loss(nodes: Records, counts: Floats, proba: Floats, leaf_cost: floa
         if as_leaf <= as_subtree + TOLERANCE:
             node["arity"] = 0
         costs[number] = as_subtree if node["arity"] else as_leaf
+
+# %% ../../nbs/04_tree/16_probabilities.ipynb #141d85c8
+def pruned_by_loss(shape: Shape, proba: Floats, leaf_cost: float) -> tuple[Shape, float]:
+    "What stays of a tree whose nodes answer with `proba`, and its cost."
+    nodes, costs = shape[0].copy(), np.empty(len(proba))
+    prune_by_loss(nodes, shape[2], proba, leaf_cost, costs)
+    return tidy(nodes, *shape[1:]), float(costs[0])
 
 # %% ../../nbs/04_tree/16_probabilities.ipynb #a055860c
 @kernel

@@ -16,8 +16,10 @@ from ..data.masses import Floats, Longs
 from .growth import sum_and_max
 from .nodes import NO_BRANCH, Records
 
+Shape = tuple[Records, Records, Floats]  # a tree before it has probabilities: nodes, routes and class weights
+
 # %% auto #0
-__all__ = ['tidy', 'name_branches', 'errors_of', 'collapse', 'Pessimism', 'estimate']
+__all__ = ['Shape', 'tidy', 'name_branches', 'errors_of', 'collapse', 'Pessimism', 'estimate']
 
 # %% ../../nbs/04_tree/13_pruning.ipynb #da86df49
 @kernel
@@ -42,7 +44,7 @@ def _copy_reachable(
     return size, route
 
 
-def tidy(nodes: Records, routes: Records, counts: Floats) -> tuple[Records, Records, Floats]:
+def tidy(nodes: Records, routes: Records, counts: Floats) -> Shape:
     "The tree without the nodes that can't be reached, numbered level by level."
     order, out, out_routes = np.empty(len(nodes), np.int64), np.empty_like(nodes), np.empty_like(routes)
     size, route = _copy_reachable(nodes, routes, order, out, out_routes)

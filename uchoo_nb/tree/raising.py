@@ -12,13 +12,13 @@ import numpy as np
 from ..compiled import inline, kernel
 from ..data.masses import Floats, Ints
 from .limits import TOLERANCE
-from .nodes import Records
-from .pruning import Pessimism, estimate
+from .nodes import NO_BRANCH, Records
+from .pruning import Pessimism, Shape, estimate
 from .routing import Cells, branch_of, divide_cell, spread_at, value_at
 
 # %% auto #0
-__all__ = ['SPAN', 'WALK', 'Pouring', 'find_branches', 'sort_by_branch', 'gather', 'count', 'take_test', 'heaviest',
-           'decide_fate', 'go_down', 'go_up', 'walk', 'prune_and_raise']
+__all__ = ['SPAN', 'WALK', 'Raising', 'find_branches', 'sort_by_branch', 'gather', 'count', 'take_test', 'heaviest', 'end_trial',
+           'go_down', 'go_up', 'walk', 'prune_and_raise']
 
 # %% ../../nbs/04_tree/14_raising.ipynb #89112e93
 SPAN = np.dtype(
@@ -33,7 +33,7 @@ SPAN = np.dtype(
 )
 
 
-class Pouring(NamedTuple):
+class Raising(NamedTuple):
     "A tree with the training items, and working memory."
 
     nodes: Records
@@ -49,7 +49,7 @@ class Pouring(NamedTuple):
 
 # %% ../../nbs/04_tree/14_raising.ipynb #a73d71be
 @inline
-def find_branches(p: Pouring, number: int) -> bool:
+def find_branches(p: Raising, number: int) -> bool:
     "Fill `p.branch` for a node's items, and count each child's own items and known weight. False if one has no route."
     node, span = p.nodes[number], p.spans[number]
     children = p.spans[node["first"] : node["first"] + node["arity"]]
@@ -59,8 +59,8 @@ def find_branches(p: Pouring, number: int) -> bool:
         item = p.items[span["start"] + i]
         value, p.branch[i] = value_at(p.cells, item["event"], node["attribute"]), -1
         cell = spread_at(p.cells, item["event"], node["attribute"])
-        if value == value:
-            p.branch[i] = branch_of(node, p.routes, value)
+        if value == value or (cell < 0 and node["gap"] != NO_BRANCH):
+            p.branch[i] = branch_of(node, p.routes, value) if value == value else node["gap"]
             if p.branch[i] < 0:
                 return False
             children[p.branch[i]]["own_stop"] += 1
@@ -75,7 +75,7 @@ def find_branches(p: Pouring, number: int) -> bool:
 
 # %% ../../nbs/04_tree/14_raising.ipynb #8195fc61
 @inline
-def sort_by_branch(p: Pouring, number: int) -> None:
+def sort_by_branch(p: Raising, number: int) -> None:
     "Sort a node's items by `p.branch`, and turn its children's known weights into shares."
     node, span = p.nodes[number], p.spans[number]
     children = p.spans[node["first"] : node["first"] + node["arity"]]
@@ -98,7 +98,7 @@ def sort_by_branch(p: Pouring, number: int) -> None:
 
 # %% ../../nbs/04_tree/14_raising.ipynb #6e8271a1
 @inline
-def gather(p: Pouring, number: int) -> None:
+def gather(p: Raising, number: int) -> None:
     "Collect the items of a node from its parent's."
     up = p.nodes[number]["parent"]
     span, above, parent = p.spans[number], p.spans[up], p.nodes[up]
@@ -120,7 +120,7 @@ def gather(p: Pouring, number: int) -> None:
 
 
 @inline
-def count(p: Pouring, number: int, counts: Floats) -> float:
+def count(p: Raising, number: int, counts: Floats) -> float:
     "Fill `counts` with the class weights of a node's items, and return their sum."
     weight = 0.0
     for c in range(len(counts)):
@@ -152,7 +152,7 @@ def heaviest(nodes: Records, number: int) -> int:
 
 # %% ../../nbs/04_tree/14_raising.ipynb #23924a70
 @inline
-def decide_fate(p: Pouring, number: int, raised: float) -> bool:
+def end_trial(p: Raising, number: int, raised: float) -> bool:
     "End a node's trial, in which raising was charged `raised` errors. Return whether the raised branch stays."
     node, before, subtree = p.nodes[number], p.nodes[-1], 0.0
     for child in range(before["first"], before["first"] + before["arity"]):
@@ -173,7 +173,7 @@ WALK = np.dtype([("node", np.int64), ("down", np.bool_), ("on_trial", np.int64),
 
 
 @inline
-def go_down(p: Pouring, at: Any) -> None:
+def go_down(p: Raising, at: Any) -> None:
     number, on_trial = at["node"], at["on_trial"] >= 0
     node, counts = p.nodes[number], p.trial if on_trial else p.counts[number]
     if node["arity"] == 0 or not on_trial:
@@ -192,10 +192,10 @@ def go_down(p: Pouring, at: Any) -> None:
 
 
 @inline
-def go_up(p: Pouring, at: Any) -> None:
+def go_up(p: Raising, at: Any) -> None:
     number = at["node"]
     if at["on_trial"] == number:
-        at["on_trial"], at["down"] = -1, decide_fate(p, number, at["raised"])
+        at["on_trial"], at["down"] = -1, end_trial(p, number, at["raised"])
     elif at["on_trial"] < 0 and p.nodes[number]["arity"]:
         p.nodes[-1] = p.nodes[number]
         take_test(p.nodes, number, p.nodes[heaviest(p.nodes, number)])
@@ -208,7 +208,7 @@ def go_up(p: Pouring, at: Any) -> None:
 
 # %% ../../nbs/04_tree/14_raising.ipynb #c861b0f7
 @kernel
-def walk(p: Pouring, position: Records, budget: int) -> bool:
+def walk(p: Raising, position: Records, budget: int) -> bool:
     "Go on until the root is done or `budget` items are poured. Return False if `p.items` is too short."
     at = position[0]
     while at["node"] >= 0 and budget > 0:
@@ -227,12 +227,12 @@ def walk(p: Pouring, position: Records, budget: int) -> bool:
 
 def prune_and_raise(
     nodes: Records, routes: Records, counts: Floats, cells: Cells, items: Records, factor: float
-) -> tuple[Records, Records, Floats]:
+) -> Shape:
     "Prune a tidy tree as C4.5 does, given its training `items`."
     spans, position = np.zeros(len(nodes), SPAN), np.array([(0, True, -1, 0)], WALK)
     spans["stop"][0] = spans["free"][0] = len(items)
     memory = np.empty(len(items), np.int32), np.empty(nodes["arity"].max() + 1), np.empty(counts.shape[1])
-    p = Pouring(np.append(nodes, nodes[:1]), routes, counts, cells, items, spans, *memory, Pessimism.of(factor))
+    p = Raising(np.append(nodes, nodes[:1]), routes, counts, cells, items, spans, *memory, Pessimism.of(factor))
     while position["node"][0] >= 0:
         if not walk(p, position, 1_000_000):
             p = p._replace(items=np.concatenate([p.items, np.empty(2 * len(p.items) + 1, items.dtype)]))

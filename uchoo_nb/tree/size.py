@@ -10,28 +10,34 @@ import numpy as np
 from ..data.masses import Floats
 from .limits import TOLERANCE, size_factor
 from .nodes import Records
-from .probabilities import prune_by_loss, smoothed
-from .pruning import tidy
+from .probabilities import pruned_by_loss, smoothed
+from .pruning import Shape
 
 # %% auto #0
-__all__ = ['impurity', 'noise_of', 'prune_to_size']
-
-# %% ../../nbs/04_tree/20_size.ipynb #e2c96e63
-def impurity(counts: Floats) -> Floats:
-    "The Brier loss of each row of class weights, answered by its own shares."
-    weight = counts.sum(axis=1)
-    return np.asarray(weight - (counts**2).sum(axis=1) / np.where(weight > 0, weight, 1))
-
-
-def noise_of(nodes: Records, routes: Records, counts: Floats) -> float:
-    "The share of the root's impurity that no clear test explains."
-    nodes, cost = nodes.copy(), min(4 * size_factor(counts[0].sum()), counts[0].sum() / 12)
-    prune_by_loss(nodes, counts, smoothed(nodes, counts, 2.0), cost, np.empty(len(nodes)))
-    nodes, _, counts = tidy(nodes, routes, counts)
-    left = impurity(counts)
-    return float(left[nodes["arity"] == 0].sum() / left[0]) if len(nodes) > 1 else 1.0
+__all__ = ['noise_of', 'auto_leaf_cost', 'auto_smoothing', 'prune_to_size']
 
 # %% ../../nbs/04_tree/20_size.ipynb #788d3c70
+def noise_of(shape: Shape) -> float:
+    "The share of the root's impurity that no clear test explains."
+    weight = float(shape[2][0].sum())
+    cost = min(4 * size_factor(weight), weight / 12)
+    (nodes, _, counts), _ = pruned_by_loss(shape, smoothed(shape[0], shape[2], 2.0), cost)
+    if len(nodes) == 1:
+        return 1.0
+    impurity = nodes["weight"] - (counts * (counts / np.maximum(nodes["weight"], 1e-300)[:, None])).sum(axis=1)
+    return round(float(impurity[nodes["arity"] == 0].sum() / impurity[0]), 9)
+
+# %% ../../nbs/04_tree/20_size.ipynb #2bbcb5a6
+def auto_leaf_cost(noise: float) -> float:
+    "The nats that a leaf must save."
+    return 1 + 3 * noise
+
+
+def auto_smoothing(noise: float) -> float:
+    "The weight with which a parent's probabilities pull at its children's."
+    return 1 + 16 * noise**2
+
+# %% ../../nbs/04_tree/20_size.ipynb #78b58a01
 def _combine(one: Floats, other: Floats, most: int) -> Floats:
     "The least loss of two subtrees together, by their number of leaves."
     one, other = sorted((one, other), key=len)
@@ -45,7 +51,7 @@ def _combine(one: Floats, other: Floats, most: int) -> Floats:
 def _first_least(losses: Floats) -> int:
     return int((losses <= losses.min() + TOLERANCE).argmax())
 
-
+# %% ../../nbs/04_tree/20_size.ipynb #5050ddff
 def prune_to_size(nodes: Records, losses: Floats, max_leaves: int) -> None:
     "Keep the tests of the subtree of at most `max_leaves` whose leaves have the least `losses`."
     children = [range(first, first + arity) for first, arity in nodes[["first", "arity"]].tolist()]
