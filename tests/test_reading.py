@@ -32,6 +32,7 @@ TABLE = pd.DataFrame(
     }
 )
 EVENTS = Events.from_frame(TABLE, "result")
+WEATHER = ["맑음", "흐림"]
 SWAP = str.maketrans(",.", ".,")
 
 
@@ -127,7 +128,7 @@ def test_true_numbers_beside_typed_decimal_commas(read):
         ("погода,итог солнце,да дождь,нет", "cp1251"),
         ("miasto,wynik Łódź,tak Kraków,nie Gdańsk,tak", "cp1250"),
         ("t,y 20°C,a 25°C,b", "cp1252"),
-        ("x,y " + " ".join(f"No{k},{word}" for k, word in enumerate(["맑음", "흐림"] * 100)), "cp949"),
+        pytest.param("x,y " + " ".join(f"No{k},{WEATHER[k % 2]}" for k in range(200)), "cp949", id="mostly ASCII"),
     ],
 )
 def test_encodings(read, text, encoding):
@@ -269,7 +270,7 @@ ARFF = r"""% a comment
 @attribute s string
 @attribute c { z, 'not sure', '?', "q\"t" }
 @DATA
-1,'1631-10-15 20:04','tab\there',z % late
+1,'1731-10-15 20:04','tab\there',z % late
 2 ? '?' '?' {0.5}
 {3 'not sure'},{0}
 ?,?,?,"q\"t"
@@ -280,7 +281,7 @@ def test_arff(read):
     events = read(ARFF.replace("\n", "\r\n"), "t.arff")
     assert events.weights.tolist() == [1, 0.5, 0, 1] and events.labels.tolist() == ["z", "?", "not sure", 'q"t']
     assert cells(events, "a b") == [1, 2, 0, None] and cells(events, "s") == ["tab\there", "?", "", None]
-    assert cells(events, "when") == [pd.Timestamp("1631-10-15 20:04"), None, pd.Timestamp(0), None]
+    assert cells(events, "when") == [pd.Timestamp("1731-10-15 20:04"), None, pd.Timestamp(0), None]
     assert read(ARFF, "t.arff", target="a b", unlabelled="drop").schema[-1].outcomes == ("z", "not sure", "?", 'q"t')
 
 
@@ -427,6 +428,11 @@ def test_the_gaps_of_r(read, note):
     content = f'"","land","t","n","y"\n"1","NA","{note}",NA,"a"\n"2",NA,NA,1e-3,"b"\n"3","ZA","x",2,NA'
     events = read(content, unlabelled="drop")
     assert [cells(events, name) for name in ("land", "t", "n")] == [["NA", None], [note, None], [None, 0.001]]
+
+
+def test_a_class_that_may_be_a_gap_is_announced(read):
+    with pytest.warns(UserWarning, match="'NA' is read as a class"):
+        assert read("x,y\n1,EU\n2,NA\n").classes.tolist() == ["EU", "NA"]
 
 
 def test_whole_numbers_that_floats_would_merge_are_codes(read):

@@ -111,6 +111,21 @@ class Spread:
 
 # %% ../../nbs/01_data/01_cells.ipynb #01c76368
 class _Constant(Spread):
+    """A cell that says that the attribute makes no difference.
+
+    `ANY` covers every outcome of its attribute, or its whole range. A missing cell, in contrast, says that there is one
+    value and that we do not know it. Files spell it `{any}`, and `cell is ANY` tests for it.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from uchoo_nb import ANY, Events
+    >>> Events.from_frame(pd.DataFrame({"tv": ["news", "sport", ANY]})).expand().loc[2]
+          tv  weight
+    2   news     0.5
+    2  sport     0.5
+    """
+
     def __reduce__(self) -> str:
         return self.kind.name
 
@@ -137,7 +152,26 @@ def _spread(kind: Kind, bounds: list[Any], points: int) -> Spread:
 
 # %% ../../nbs/01_data/01_cells.ipynb #9723f8e8
 def between(low: Any, high: Any, points: int = POINTS) -> Spread:
-    "Evenly spread from `low` to `high`, both included."
+    """A cell that covers the range from `low` to `high`, both included.
+
+    Parameters
+    ----------
+    low, high : number or date
+        The ends, which are finite and in that order.
+    points : int, default=10
+        How many points of equal mass stand for the cell in `Events.expand` and in a query, up to 1,000.
+
+    Returns
+    -------
+    Spread
+        A cell for a numeric column. It prints as it is written in a file.
+
+    Examples
+    --------
+    >>> from uchoo_nb import between
+    >>> between(60, 80)
+    {60..80}
+    """
     cell = _spread(Kind.BETWEEN, [low, high], points)
     if cell.first > cell.second:
         raise ValueError(f"the range from {low} to {high} runs backwards")
@@ -145,17 +179,77 @@ def between(low: Any, high: Any, points: int = POINTS) -> Spread:
 
 
 def above(bound: Any, points: int = POINTS) -> Spread:
-    "Evenly spread from just over `bound` to the attribute's greatest value."
+    """A cell that covers everything over `bound`, up to the attribute's greatest value in training.
+
+    Parameters
+    ----------
+    bound : number or date
+        The lower end, which is not included.
+    points : int, default=10
+        How many points of equal mass stand for the cell in `Events.expand` and in a query, up to 1,000.
+
+    Returns
+    -------
+    Spread
+        A cell for a numeric column. It prints as it is written in a file.
+
+    Examples
+    --------
+    >>> from uchoo_nb import above
+    >>> above(200)
+    {>200}
+    """
     return _spread(Kind.ABOVE, [bound], points)
 
 
 def below(bound: Any, points: int = POINTS) -> Spread:
-    "Evenly spread from the attribute's least value to just under `bound`."
+    """A cell that covers everything under `bound`, down to the attribute's least value in training.
+
+    Parameters
+    ----------
+    bound : number or date
+        The upper end, which is not included.
+    points : int, default=10
+        How many points of equal mass stand for the cell in `Events.expand` and in a query, up to 1,000.
+
+    Returns
+    -------
+    Spread
+        A cell for a numeric column. It prints as it is written in a file.
+
+    Examples
+    --------
+    >>> from datetime import date
+    >>> from uchoo_nb import below
+    >>> below(date(2020, 3, 1))
+    {<2020-03-01}
+    """
     return _spread(Kind.BELOW, [bound], points)
 
 # %% ../../nbs/01_data/01_cells.ipynb #76ffc05d
 def about(mean: Any, deviation: Any, points: int = POINTS) -> Spread:
-    "Normally distributed around `mean`, with that standard `deviation`."
+    """A cell that is an estimate: normally distributed around `mean`.
+
+    Parameters
+    ----------
+    mean : number or date
+        The likeliest value.
+    deviation : number or duration
+        The standard deviation. For a date it is a duration, such as `pd.Timedelta(days=3)`.
+    points : int, default=10
+        How many points of equal mass stand for the cell in `Events.expand` and in a query, up to 1,000.
+
+    Returns
+    -------
+    Spread
+        A cell for a numeric column. It prints as it is written in a file.
+
+    Examples
+    --------
+    >>> from uchoo_nb import about
+    >>> about(70, 3)
+    {70 +- 3}
+    """
     cell = _spread(Kind.ABOUT, [mean], points)
     if cell.is_date and not isinstance(deviation, datetime.timedelta | np.timedelta64):
         raise ValueError(f"the deviation of a date is a duration, such as pd.Timedelta(days=3), not {deviation!r}")

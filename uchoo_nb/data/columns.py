@@ -115,7 +115,7 @@ class Column(NamedTuple):
 
     def asked(self) -> Column:
         "The same column, in which the cells that are `UNASKED` are plainly missing."
-        return self.where(self.kinds != Kind.UNASKED) if Kind.UNASKED in self.pool.form[:, 0] else self
+        return self if self.spread is None else self.where(self.kinds != Kind.UNASKED)
 
 # %% ../../nbs/01_data/03_columns.ipynb #597b0a84
 def trim(column: Column) -> Column:

@@ -37,9 +37,8 @@ def _expert_weather() -> Events:
         ["rainy", 58, "documentary", "no", 1],
         ["overcast", 81, "animation", "yes", 1],
     ]
-    return Events.from_frame(
-        pd.DataFrame(rows, columns=["outlook", "temp", "tv", "play", "weight"]), "play", weight="weight"
-    )
+    frame = pd.DataFrame(rows, columns=["outlook", "temp", "tv", "play", "weight"])
+    return Events.from_frame(frame, "play", weight="weight")
 
 # %% ../../nbs/01_data/13_datasets.ipynb #ec67b300
 def _titanic() -> Events:
@@ -50,16 +49,7 @@ def _titanic() -> Events:
     return Events.from_frame(frame.iloc[:, ::-1].assign(count=lost + saved), "survived", weight="count")
 
 # %% ../../nbs/01_data/13_datasets.ipynb #da3a58a0
-_LINES = [
-    slice(0, 3),
-    slice(3, 6),
-    slice(6, 9),
-    slice(0, 9, 3),
-    slice(1, 9, 3),
-    slice(2, 9, 3),
-    slice(0, 9, 4),
-    slice(2, 7, 2),
-]
+_LINES = [slice(a, a + 3 * step, step) for a, step in [(0, 1), (3, 1), (6, 1), (0, 3), (1, 3), (2, 3), (0, 4), (2, 2)]]
 
 
 def _tic_tac_toe() -> Events:
@@ -79,9 +69,8 @@ def _balance_scale() -> Events:
     names = ["left-weight", "left-distance", "right-weight", "right-distance"]
     arms = np.array(list(product(range(1, 6), repeat=4)))
     tilt = np.sign(arms[:, :2].prod(axis=1) - arms[:, 2:].prod(axis=1))
-    return Events.from_frame(
-        pd.DataFrame(arms, columns=names).assign(**{"class": np.array(["R", "B", "L"])[tilt + 1]}), "class"
-    )
+    frame = pd.DataFrame(arms, columns=names).assign(**{"class": np.array(["R", "B", "L"])[tilt + 1]})
+    return Events.from_frame(frame, "class")
 
 # %% ../../nbs/01_data/13_datasets.ipynb #0af1a2bb
 def _from_scikit_learn(name: str) -> Events:
@@ -103,7 +92,26 @@ DATASETS: dict[str, Callable[[], Events]] = {
 
 
 def load_dataset(name: str) -> Events:
-    "One of the bundled sets. The two days of weight 1 in `expert-weather` are made up."
+    """Load one of the small data sets that come with the package.
+
+    Parameters
+    ----------
+    name : str
+        "weather" (14 mornings), "expert-weather" (an expert's rule and two made-up days), "titanic" (counts as
+        weights), "tic-tac-toe", "balance-scale", "iris", "wine", "breast-cancer" or "digits".
+
+    Returns
+    -------
+    Events
+        The set, with its class. `to_frame` gives it as a frame.
+
+    Examples
+    --------
+    >>> from uchoo_nb import load_dataset
+    >>> titanic = load_dataset("titanic")
+    >>> len(titanic), titanic.total_weight, titanic.target
+    (32, 2201.0, 'survived')
+    """
     if name not in DATASETS:
         raise ValueError(f"there is no bundled set {name!r}; the sets are {', '.join(DATASETS)}")
     return DATASETS[name]()

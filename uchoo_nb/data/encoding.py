@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from ..compiled import kernel
 from . import frames
-from .cells import Kind, families_of
+from .cells import families_of
 from .columns import Column, codes_of, recode
 from .events import Events, row_labels
 from .frames import as_array, check_class, frame_arrays, is_frame, read_weights, vector
@@ -48,11 +48,9 @@ def _table(X: Any) -> Any:
 
 # %% ../../nbs/01_data/12_encoding.ipynb #128d8324
 def _has_names(X: Any) -> bool:
-    return (
-        "text" in families_of(X.columns.tolist())
-        if isinstance(X, pd.DataFrame) and X.columns.nlevels == 1
-        else not isinstance(X, np.ndarray)
-    )
+    if isinstance(X, pd.DataFrame):
+        return X.columns.nlevels > 1 or "text" in families_of(X.columns.tolist())
+    return not isinstance(X, np.ndarray)
 
 
 def _names(X: Any) -> list[str]:
@@ -109,9 +107,8 @@ def _read_y(y: Any, size: int, categorical: Any) -> Column:
         raise ValueError(f"y has the shape {y.shape}. Give one label a row, or shares as a frame with a column a class")
     name = name if isinstance(name, str) and name else "class"
     label = read_column(name, vector(y, "y", size), symbolic=True)
-    is_categorical = label.declared > 0 or name in (
-        categorical if isinstance(categorical, list | tuple | set) else [str(categorical)]
-    )
+    is_named = name in categorical if isinstance(categorical, list | tuple | set) else name == str(categorical)
+    is_categorical = is_named or label.declared > 0
     if label.declared and label.spread is None:
         label = recode(undeclared(label), describe(undeclared(label)))
     return check_class(label, is_categorical)
@@ -198,7 +195,7 @@ def training_set(X: Any, y: Any = None, sample_weight: Any = None, *, categorica
     arrays = zip(names, _arrays(X), strict=True)
     columns = [attribute_column(name, array, name in symbolic).where(counted) for name, array in arrays]
     schema = tuple(map(describe_training, columns))
-    unasked = tuple(j for j, column in enumerate(columns) if Kind.UNASKED in column.pool.form[:, 0])
+    unasked = tuple(j for j, column in enumerate(columns) if column.asked() is not column)
     return TrainingSet(schema, stack(list(map(resolve, columns, schema)), len(X)), *rest, unasked)
 
 # %% ../../nbs/01_data/12_encoding.ipynb #bacb85a3

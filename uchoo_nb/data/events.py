@@ -93,7 +93,36 @@ def _preview(events: Events, write: Any, **options: Any) -> tuple[str, str]:
 # %% ../../nbs/01_data/11_events.ipynb #36600b96
 @dataclass(frozen=True, eq=False, repr=False)
 class Events:
-    "An immutable table of weighted rows whose cells may be distributions."
+    """An immutable table of weighted rows whose cells may be distributions.
+
+    An event of weight 30 teaches a tree what 30 such rows would. A cell is a value, a dictionary of shares, `ANY`,
+    a range (`between`, `above`, `below`), an estimate (`about`), or missing. Make events with `from_frame`,
+    `from_wide`, `read_events` or `load_dataset`, and give them to `fit` in place of `X` and `y`.
+
+    `events[rows]` picks by a slice, a mask or positions. `==` compares the names, cells, weights and groups.
+
+    Attributes
+    ----------
+    weights : ndarray of float
+        How many observations each event stands for. A weight of `inf` marks a firm rule.
+    index : pandas.Index
+        The row labels of the frame that the events came from.
+    groups : ndarray or None
+        Each event's group, which cross-validation keeps together.
+    groups_name : str or None
+        The name of the column that the groups came from.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from uchoo_nb import Events, about
+    >>> frame = pd.DataFrame({"temp": [about(70, 3), 58], "play": [{"yes": 3, "no": 1}, "no"], "days": [30, 1]})
+    >>> Events.from_frame(frame, "play", weight="days")
+            temp                   play weight
+    0  {70 +- 3}  {no: 0.25, yes: 0.75}     30
+    1         58                     no      1
+    2 events of total weight 31, with the class 'play'
+    """
 
     _columns: tuple[Column, ...]
     _label: Column | None
@@ -101,9 +130,7 @@ class Events:
     index: pd.Index[Any]
     groups: NDArray[Any] | None = None
     groups_name: str | None = None
-    _places: pd.Series[Any] | None = (
-        None  # for each event a text such as 'line {} of rules.csv', under that line's number
-    )
+    _places: pd.Series[Any] | None = None  # texts such as 'line {} of rules.csv', under the lines' numbers
 
     def __post_init__(self) -> None:
         _locked(self.weights)
@@ -116,7 +143,46 @@ class Events:
         ignore: Names = None, categorical: Names = None, ordered: Orders = None,
         schema: Iterable[Attribute] | None = None, copy: bool = True,
     ) -> Self:  # fmt: skip
-        "Events from a frame of cells."
+        """Make events from a frame that has a column for each attribute.
+
+        A column is numeric if it holds only numbers or only dates, and otherwise symbolic. The categories of a pandas
+        column are all outcomes, in their order, and an ordered column gives an ordered attribute.
+
+        Parameters
+        ----------
+        frame : pandas or Polars frame, or Arrow table
+            The cells. It is never changed.
+        target : str or int, default=None
+            The name or position of the class. Without one, events can be predicted but not learned from.
+        weight : str or int, default=None
+            The column of weights, which are 0 or more. Without one, each row weighs 1.
+        groups : str or int, default=None
+            The column that says which rows cross-validation keeps together. It is no attribute.
+        ignore : str or list, default=None
+            Columns to leave out.
+        categorical : str or list, default=None
+            Columns that are symbolic although they hold numbers or dates.
+        ordered : dict, default=None
+            For some columns, all their outcomes from the least to the greatest. A tree may then ask `grade <= B`.
+        schema : list of Attribute, default=None
+            Each declares the kind of the column of its name, and the outcomes or range that `ANY` has there.
+        copy : bool, default=True
+            False saves memory, if nobody will ever change the frame.
+
+        Returns
+        -------
+        Events
+            One event for each row.
+
+        Examples
+        --------
+        >>> import pandas as pd
+        >>> from uchoo_nb import Events
+        >>> frame = pd.DataFrame({"size": ["L", "S"], "floor": [3, 1], "sold": ["yes", "no"]})
+        >>> events = Events.from_frame(frame, "sold", categorical="floor", ordered={"size": ["S", "M", "L"]})
+        >>> [attribute.kind for attribute in events.schema]
+        ['ordered', 'symbolic']
+        """
         arrays, index = frame_arrays(frame), row_labels(frame)
         return cls(*read_arrays(arrays, index, target, weight, groups, ignore, categorical, ordered, schema, copy))
 
@@ -126,7 +192,40 @@ class Events:
         ignore: Names = None, categorical: Names = None, ordered: Orders = None,
         schema: Iterable[Attribute] | None = None, copy: bool = True,
     ) -> Self:  # fmt: skip
-        "Events from a frame with an `attribute=outcome` column of shares for each outcome."
+        """Make events from a frame with an `attribute=outcome` column of shares for each outcome.
+
+        Shares may be votes, since they are scaled to sum to 1. A row of zeros is a missing cell. A column without `=`
+        holds cells as usual. An attribute whose outcomes are all numbers is numeric, unless it is named as otherwise.
+
+        Parameters
+        ----------
+        frame : pandas or Polars frame, or Arrow table
+            The shares and cells.
+        target, weight, groups : str, default=None
+            As in `from_frame`. The target is named by the part before the `=`.
+        ignore, categorical : str or list, default=None
+            As in `from_frame`.
+        ordered : dict, default=None
+            As in `from_frame`.
+        schema : list of Attribute, default=None
+            As in `from_frame`.
+        copy : bool, default=True
+            As in `from_frame`.
+
+        Returns
+        -------
+        Events
+            One event for each row.
+
+        Examples
+        --------
+        >>> import pandas as pd
+        >>> from uchoo_nb import Events
+        >>> votes = pd.DataFrame({"temp": [70], "play=no": [1], "play=yes": [3]})
+        >>> Events.from_wide(votes, "play").class_shares
+             no   yes
+        0  0.25  0.75
+        """
         schema = list(schema or ())
         symbolic = [target, categorical, ordered, [one.name for one in schema if not one.is_numeric]]
         arrays, index = wide.fold_groups(frame_arrays(frame), symbolic, [weight, groups, ignore]), row_labels(frame)
@@ -137,7 +236,37 @@ class Events:
         cls, schema: Sequence[Attribute], cells: Masses, classes: ArrayLike | None = None, labels: Masses | None = None,
         weights: ArrayLike | None = None, target: str = "class",
     ) -> Self:  # fmt: skip
-        "Events from arrays, which declare the outcomes and ranges of `schema`, and the `classes`."
+        """Make events from flat arrays, for programs that compute them in bulk.
+
+        Parameters
+        ----------
+        schema : list of Attribute
+            The attributes. Their outcomes and ranges count as declared.
+        cells : Masses
+            The cells, with a column for each attribute and outcomes as positions.
+        classes : array-like, default=None
+            The classes, if there are `labels`.
+        labels : Masses, default=None
+            One column of positions in `classes`.
+        weights : array-like, default=None
+            The weights. By default each is 1.
+        target : str, default="class"
+            The name of the class.
+
+        Returns
+        -------
+        Events
+            One event for each row of `cells`.
+
+        Examples
+        --------
+        >>> import numpy as np
+        >>> from uchoo_nb import Events
+        >>> from uchoo_nb.data.masses import Attribute, Masses
+        >>> cells = Masses.plain(np.array([[1.0], [0.0]]))
+        >>> Events.from_masses([Attribute("tv", ("news", "sport"))], cells).to_frame()["tv"].tolist()
+        ['sport', 'news']
+        """
         size, label = len(cells.values), None
         if labels is not None:
             outcomes = tuple(frames.as_array(classes).tolist())
@@ -147,7 +276,29 @@ class Events:
 
     @staticmethod
     def concat(tables: Iterable[Events]) -> Events:
-        "The events of all the tables."
+        """Join events, such as an expert's rules and a log, one after another.
+
+        Attributes are matched by name, and `ANY` and open ranges then range over them all. An attribute that a table
+        lacks is missing in its events, and a tree takes those gaps for no evidence.
+
+        Parameters
+        ----------
+        tables : list of Events
+            They have the same target, or none.
+
+        Returns
+        -------
+        Events
+            All the events, numbered from 0.
+
+        Examples
+        --------
+        >>> import pandas as pd
+        >>> from uchoo_nb import Events, load_dataset
+        >>> rule = Events.from_frame(pd.DataFrame({"outlook": ["rainy"], "play": ["no"]}), "play").with_weights(30)
+        >>> Events.concat([load_dataset("weather"), rule]).total_weight
+        44.0
+        """
         if not (tables := list(tables)) or not all(isinstance(table, Events) for table in tables):
             raise ValueError("concat takes a list of one or more Events")
         sizes, weights = list(map(len, tables)), np.concatenate([table.weights for table in tables])
@@ -202,39 +353,161 @@ class Events:
         return _locked(frames.likeliest_classes(label_of(self)))
 
     def place(self, position: int) -> str:
-        "Where an event came from, for a message."
+        """Say where an event came from, even after it was sliced or joined.
+
+        Parameters
+        ----------
+        position : int
+            The event, counted from 0.
+
+        Returns
+        -------
+        str
+            Such as "line 3 of rules.csv", or a frame's row label.
+
+        Examples
+        --------
+        >>> from uchoo_nb import load_dataset
+        >>> load_dataset("weather")[5:].place(0)
+        'row 5'
+        """
         places = _places(self)
         return str(places.iloc[position]).replace("{}", str(places.index[position]), 1)
 
     def with_weights(self, weights: ArrayLike) -> Self:
-        "The same events with other weights."
+        """Give the same events other weights.
+
+        Parameters
+        ----------
+        weights : float or array-like
+            One for all, or one for each event. `inf` makes a firm rule, and 0 leaves an event out of learning.
+
+        Returns
+        -------
+        Events
+            New events, which share their cells with these.
+
+        Examples
+        --------
+        >>> from uchoo_nb import load_dataset
+        >>> load_dataset("weather").with_weights(0.5).total_weight
+        7.0
+        """
         return replace(self, weights=frames.read_weights("weight", frames.vector(weights, "weights", len(self))))
 
     def compact(self) -> Self:
-        "Identical events merged into the first of them, with the sum of their weights."
+        """Merge identical events into the first of them, with the sum of their weights.
+
+        Events of different groups stay apart.
+
+        Returns
+        -------
+        Events
+            The different events, in the order in which they first occur.
+
+        Examples
+        --------
+        >>> from uchoo_nb import load_dataset
+        >>> load_dataset("weather")[[0, 1, 0]].compact().weights
+        array([2., 1.])
+        """
         rows = joining.row_numbers(_all_columns(self), np.zeros(len(self)) if self.groups is None else self.groups)
         is_first = np.diff(np.maximum.accumulate(rows), prepend=-1) > 0
         return replace(self[is_first], weights=np.bincount(rows, self.weights).astype(float))
 
     def to_frame(self, weight: str | None = "weight") -> pd.DataFrame:
-        "A frame of the attributes, the class, the groups and the weights, with each cell as it was given."
-        return _frame(
-            self, {one.name: cell_array(one.asked(), one is self._label) for one in _all_columns(self)}, weight
-        )
+        """Lay the events out as a frame, with each cell as it was given.
+
+        Parameters
+        ----------
+        weight : str or None, default="weight"
+            The name of the column of weights, or None to leave them out.
+
+        Returns
+        -------
+        pandas.DataFrame
+            The attributes, the class, the groups and the weights. Shares are dictionaries that sum to 1.
+
+        Examples
+        --------
+        >>> from uchoo_nb import load_dataset
+        >>> load_dataset("expert-weather").to_frame()["temp"].tolist()
+        [{70 +- 3}, 58.0, 81.0]
+        """
+        arrays = {one.name: cell_array(one.asked(), one is self._label) for one in _all_columns(self)}
+        return _frame(self, arrays, weight)
 
     def to_wide(self, weight: str | None = "weight") -> pd.DataFrame:
-        "A frame with an `attribute=outcome` column of shares for each outcome."
+        """Lay the events out with an `attribute=outcome` column of shares for each outcome.
+
+        `ANY` becomes equal shares. Measurements, and attributes with over 1,000 outcomes, stay columns of cells.
+
+        Parameters
+        ----------
+        weight : str or None, default="weight"
+            The name of the column of weights, or None to leave them out.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A frame that `from_wide` reads.
+
+        Examples
+        --------
+        >>> from uchoo_nb import load_dataset
+        >>> load_dataset("expert-weather").to_wide()["tv=animation"].tolist()
+        [0.5, 0.0, 1.0]
+        """
         blocks = [wide.wide_arrays(one.asked(), self.weights, one is self._label) for one in _all_columns(self)]
         return _frame(self, {heading: array for block in blocks for heading, array in block.items()}, weight)
 
     def expand(self, weight: str = "weight") -> pd.DataFrame:
-        "A plain, weighted row for each combination of outcomes."
+        """Multiply the events out into plain rows, one for each combination of outcomes and points.
+
+        A row weighs its event's weight times the product of its shares. A missing cell stays missing, and an event of
+        weight 0 gives no row. More than 10 million rows are refused.
+
+        Parameters
+        ----------
+        weight : str, default="weight"
+            The name of the column of weights.
+
+        Returns
+        -------
+        pandas.DataFrame
+            The rows, each under its event's row label.
+
+        Examples
+        --------
+        >>> from uchoo_nb import load_dataset
+        >>> len(load_dataset("expert-weather").expand().loc[0])  # 10 temperatures, 2 programmes, 2 classes
+        40
+        """
         columns, weights, rows = expand_columns(_all_columns(self), self.weights)
         plain = replace(replace(self, _columns=(), _label=None)[rows], weights=weights)
         return _frame(plain, {one.name: cell_array(one, one.name == self.target) for one in columns}, weight)
 
     def save(self, path: str | os.PathLike[str], weight: str = "weight") -> None:
-        "Write a CSV file that `read_events` reads back as equal events."
+        """Write a CSV file that `read_events` reads back as equal events.
+
+        The file keeps orders and firm rules. It does not keep the columns' roles, or that numbers were `categorical`,
+        so give those again. It is written whole or not at all.
+
+        Parameters
+        ----------
+        path : str or path
+            The file. A name that ends in `.tsv` gets tabs, and one in `.gz` is packed.
+        weight : str, default="weight"
+            The name of the column of weights.
+
+        Examples
+        --------
+        >>> from uchoo_nb import load_dataset, read_events
+        >>> events = load_dataset("expert-weather")
+        >>> events.save("events.csv")
+        >>> read_events("events.csv", weight="weight") == events
+        True
+        """
         from uchoo_nb.files.write import save_cells  # it needs Arrow's kernels, which are slow to import
 
         frame = _frame(self, {one.name: cell_array(one, one is self._label) for one in _all_columns(self)}, weight)

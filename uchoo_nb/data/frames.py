@@ -43,14 +43,14 @@ def is_frame(data: Any) -> bool:
 
 def _series_array(series: Any) -> Any:
     if isinstance(series, pd.Series | pd.Index):
-        return series.to_numpy() if type(series.array) is pd.arrays.NumpyExtensionArray else series.array
+        return series.to_numpy() if isinstance(series.dtype, np.dtype) else series.array
     if _is_polars(series):
-        dtype = series.dtype
-        if dtype.is_float() or dtype.is_object() or (dtype.is_integer() and not series.has_nulls()):
+        dtype, name = series.dtype, type(series.dtype).__name__
+        if dtype.is_float() or name == "Object" or (dtype.is_integer() and not series.has_nulls()):
             return series.to_numpy()
-        if type(dtype).__name__ == "Enum":
+        if name == "Enum":
             return pd.Categorical(series.to_arrow().to_pandas(), ordered=False)
-        series = (series.cast(str) if type(dtype).__name__ == "Categorical" else series).to_arrow()
+        series = (series.cast(str) if name == "Categorical" else series).to_arrow()
     return pd.arrays.ArrowExtensionArray(series)
 
 # %% ../../nbs/01_data/07_frames.ipynb #235dbd8f
@@ -68,9 +68,7 @@ def frame_names(frame: Any) -> list[str]:
 def frame_arrays(frame: Any) -> dict[str, Any]:
     "A frame's arrays under their names."
     names = frame_names(frame)
-    columns = (
-        (series for _, series in frame.items()) if isinstance(frame, pd.DataFrame) else (frame[name] for name in names)
-    )
+    columns = dict(frame.items()).values() if isinstance(frame, pd.DataFrame) else (frame[name] for name in names)
     return dict(zip(names, map(_series_array, columns), strict=True))
 
 # %% ../../nbs/01_data/07_frames.ipynb #c78a5543
@@ -138,20 +136,13 @@ MAX_CLASSES = 1000
 def check_class(column: Column, categorical: bool = False) -> Column:
     "The symbolic `column`, if it can be a class. With `categorical`, fractions are labels too."
     refuse(column.name, column.missing, "the class is missing (NaN or None)")
-    outcomes, cause = (
-        column.outcomes,
-        "Unknown label type: continuous. Choose another target, or name this one in `categorical`",
-    )
-    if not categorical:
-        fractions = {
-            label for label in outcomes[column.declared :] if isinstance(label, float) and not label.is_integer()
-        }
-        refuse_outcomes(column, fractions.__contains__, cause)
-    if len(outcomes) > MAX_CLASSES:
-        raise ValueError(
-            f"the target {column.name!r} has {len(outcomes):,} classes; the limit is {MAX_CLASSES:,}. Choose another"
-        )
-    check_outcomes(column, outcomes[-1:])
+    fractions = {one for one in column.outcomes[column.declared :] if isinstance(one, float) and not one.is_integer()}
+    cause = "Unknown label type: continuous. Choose another target, or name this one in `categorical`"
+    refuse_outcomes(column, lambda label: not categorical and label in fractions, cause)
+    if (count := len(column.outcomes)) > MAX_CLASSES:
+        limit = f"the limit is {MAX_CLASSES:,}. Choose another"
+        raise ValueError(f"the target {column.name!r} has {count:,} classes; {limit}")
+    check_outcomes(column, column.outcomes[-1:])
     return column
 
 # %% ../../nbs/01_data/07_frames.ipynb #23a69cd5
@@ -227,9 +218,7 @@ def read_arrays(
     "The fields of `Events`, from named arrays and the roles of their names."
     (target, weight, groups), attributes = _roles(list(arrays), ignore, target=target, weight=weight, groups=groups)
     symbolic, label = set(find_names(categorical, list(arrays), "categorical")), None
-    declared = {
-        attribute.name: attribute for attribute in [*(schema or ()), *ordered_attributes(ordered, list(arrays))]
-    }
+    declared = {one.name: one for one in [*(schema or ()), *ordered_attributes(ordered, list(arrays))]}
     if target is not None:
         label = _outcome_column(target, arrays[target])
         is_declared = target in declared and not declared[target].is_numeric

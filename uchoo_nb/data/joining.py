@@ -88,9 +88,8 @@ def _cell_numbers(column: Column) -> Longs:
     if column.spread is None:
         return np.asarray(numbers)
     pairs, forms = np.column_stack([pool.point + 0.0, pool.mass.round(12)]).tobytes(), (pool.form + 0.0).tobytes()
-    keys = [
-        forms[32 * k : 32 * k + 32] + pairs[16 * a : 16 * b] for k, (a, b) in enumerate(pairwise(pool.start.tolist()))
-    ]
+    ends = enumerate(pairwise(pool.start.tolist()))
+    keys = [forms[32 * k : 32 * k + 32] + pairs[16 * a : 16 * b] for k, (a, b) in ends]
     distributions = pd.factorize(np.array(keys, object))[0]
     return np.where(column.spread < 0, numbers, distributions[column.spread] + len(numbers) + 1)
 

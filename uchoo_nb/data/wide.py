@@ -44,9 +44,7 @@ def read_share_block(name: str, outcomes: Sequence[Any], arrays: dict[str, Any])
 # %% ../../nbs/01_data/10_wide.ipynb #bd8e571a
 def _heading_outcomes(name: str, words: list[str], symbolic: bool) -> list[Any]:
     texts = [parse_cell(word, as_text=True) if word.startswith(('{"', "{'")) else word for word in words]
-    values = [
-        text if text != word or word[:1] in "{?" else parse_cell(word) for text, word in zip(texts, words, strict=True)
-    ]
+    values = [parse_cell(word) if word[:1] not in "{?" else text for text, word in zip(texts, words, strict=True)]
     is_typed = families_of(values) in ({"number"}, {"date"}, {"boolean"})
     if not is_typed or (symbolic and [format_cell(value) for value in values] != words):
         values = texts

@@ -46,20 +46,13 @@ def declares(names: bytes, data: bytes) -> bool:
     return len(entries) - len(re.findall(rb"(?<!\\),", row)) in (1, 2) or (is_begun and is_typed)
 
 # %% ../../nbs/02_files/09_c45.ipynb #e7420145
-_KINDS = {
-    "continuous": "number",
-    "date": "date",
-    "timestamp": "date",
-    "time": "time",
-    "ignore": "text",
-    "label": "text",
-}
+_KINDS = {"continuous": "number", "date": "date", "timestamp": "date", "time": "time"}
 
 
 def _attribute(line: int, name: str, words: list[str]) -> Declared:
     if not name or not words or words[0].startswith("=") or name.startswith("attributes "):
         raise ValueError(f"line {line} of the names: {quoted(name)} needs outcomes, or a type such as continuous")
-    if len(words) == 1 and (words[0] in _KINDS or re.fullmatch(r"discrete( \d+)?", words[0])):
+    if len(words) == 1 and (words[0] in _KINDS or re.fullmatch(r"ignore|label|discrete( \d+)?", words[0])):
         return Declared(name, _KINDS.get(words[0], "text"))
     kind = "ordered" if words[0].startswith("[ordered]") else "outcomes"
     return Declared(name, kind, (words[0].removeprefix("[ordered]").strip(), *words[1:]))
@@ -90,9 +83,7 @@ def read_c45(names: bytes, data: bytes, encoding: str | None = None) -> Table:
     check_shape(len(numbers), len(attributes))
     columns = word_columns(_rows(lines, numbers, len(attributes)), len(attributes))
     pairs = zip(attributes, columns, strict=True)
-    columns = [
-        words if "N/A" in one.outcomes else pc.if_else(pc.equal(words, "N/A"), "?", words) for one, words in pairs
-    ]
+    columns = [text if "N/A" in one.outcomes else pc.if_else(pc.equal(text, "N/A"), "?", text) for one, text in pairs]
     frame = declared_frame(attributes, columns, numbers, _unescape)
     kept = [name for _, name, words in entries if words not in (["ignore"], ["label"]) and name != target]
     frame, weights = frame[[*kept, target]], None

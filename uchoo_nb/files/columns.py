@@ -122,9 +122,7 @@ def _conformed(words: Text, known: Attribute, wanted: Wanted) -> Any:
         values = _labels(words, wanted)
         return values if values is not words else np.fromiter(map(_one_label, words.to_pylist()), object)
     spellings = {plain_spelling(one if isinstance(one, str) else format_cell(one)): one for one in known.positions}
-    values = [
-        word if word in known.positions else spellings.get(plain_spelling(word), word) for word in words.to_pylist()
-    ]
+    values = [one if one in known.positions else spellings.get(plain_spelling(one), one) for one in words.to_pylist()]
     return pa.array(values, "string") if len(families) == 1 else np.fromiter(values, object)
 
 

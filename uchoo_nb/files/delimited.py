@@ -162,13 +162,10 @@ def read_delimited(
     index: pd.Index[int] = pd.RangeIndex(names.last + 1, lines + 1, name="line")
     if (columns := _regular_rows(data, separator, width, names.last, lines)) is None:
         least = max((k + 1 for k, name in enumerate(names.cells) if name.strip()), default=width)
-        columns, found = _irregular_rows(
-            (row for row in records(data, separator) if row.line > names.last), width, least
-        )
+        rows = (row for row in records(data, separator) if row.line > names.last)
+        columns, found = _irregular_rows(rows, width, least)
         index = pd.Index(found, dtype="int64", name="line")
     cells = pa.array([cell.strip() for row in sample for cell in row.cells], pa.string())
-    notes = [
-        f"text in {encoding}, separated by {SEPARATORS.get(separator, repr(separator))}",
-        *skipped_note(names.line, "line"),
-    ]
+    form = f"text in {encoding}, separated by {SEPARATORS.get(separator, repr(separator))}"
+    notes = [form, *skipped_note(names.line, "line")]
     return grid_table(names.cells, columns, index, notes, decimal_mark(cells, separator), header)

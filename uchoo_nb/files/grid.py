@@ -109,10 +109,7 @@ def _named(names: list[str], columns: list[Text], sure: bool, notes: list[str]) 
 
 # %% ../../nbs/02_files/03_grid.ipynb #43230fb1
 def _may_group(column: Text) -> bool:
-    cells = column[:SAMPLE_ROWS]
-    return bool(
-        matching(cells, r"\s*-?[1-9]\d{0,2}\.\d\d0\s*").any() and matching(cells, r"\s*-?[1-9]\d{0,2}\s*").any()
-    )
+    return all(matching(column[:SAMPLE_ROWS], rf"\s*-?[1-9]\d{{0,2}}{end}\s*").any() for end in (r"\.\d\d0", ""))
 
 # %% ../../nbs/02_files/03_grid.ipynb #2fa12bf9
 def grid_table(

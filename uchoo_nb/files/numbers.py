@@ -63,9 +63,8 @@ def bare(cells: Text, sure: bool = False) -> tuple[Text, str]:
     counts = sure or unit in "$€£¥₩₹%" or len(digits) > FEW or matching(digits, r".*\d[.,]\d.*").any()
     if not (counts and pc.all(pc.match_substring(digits, unit)).as_py()):
         return cells, ""
-    return pc.replace_substring_regex(
-        cells, rf"^([+-]?)\Q{unit}\E ?" if found[1] else rf"(\d) ?\Q{unit}\E$", r"\1"
-    ), unit
+    with_unit = rf"^([+-]?)\Q{unit}\E ?" if found[1] else rf"(\d) ?\Q{unit}\E$"
+    return pc.replace_substring_regex(cells, with_unit, r"\1"), unit
 
 # %% ../../nbs/02_files/01_numbers.ipynb #f4a8b73e
 def decimal_mark(cells: Text, separator: str = "") -> str:

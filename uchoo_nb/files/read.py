@@ -9,13 +9,13 @@ import os
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import pandas as pd
 
 from ..data.celltext import parse_heading
 from ..data.events import Events
-from ..data.frames import Orders
+from ..data.frames import Names, Orders
 from ..data.masses import Attribute
 from .arff import read_arff
 from .c45 import declares, read_c45
@@ -62,20 +62,15 @@ def _read_table(
         return read_parquet(data)
     if names and (_extension(path) == ".names" or (header is None and declares(names[0], data))):
         return read_c45(names[0], data, encoding)
-    return (
-        read_arff(data, encoding) if _extension(path) == ".arff" else read_delimited(data, encoding, separator, header)
-    )
+    if _extension(path) == ".arff":
+        return read_arff(data, encoding)
+    return read_delimited(data, encoding, separator, header)
 
 # %% ../../nbs/02_files/11_read.ipynb #e228d2a4
 def read_table(
-    path: str | os.PathLike[str],
-    *,
-    sheet: str | int | None = None,
-    encoding: str | None = None,
-    separator: str | None = None,
-    decimal: str | None = None,
-    header: int | None = None,
-) -> Table:
+    path: str | os.PathLike[str], *, sheet: str | int | None = None, encoding: str | None = None,
+    separator: str | None = None, decimal: str | None = None, header: int | None = None,
+) -> Table:  # fmt: skip
     "The cells of a file, before they have roles."
     check_choice("decimal", decimal, [None, ".", ","])
     if separator is not None and (len(separator) != 1 or not separator.isascii() or separator in '"\r\n\0'):
@@ -84,10 +79,8 @@ def read_table(
         raise ValueError(f"`header=` takes the number of the row of names, or 0 if there is none, not {header!r}")
     table = _read_table(Path(path).expanduser(), sheet, encoding, separator, decimal or "", header)
     headings = [parse_heading(name) if table.raw else (name, ()) for name in table.frame.columns]
-    frame, orders = (
-        table.frame.set_axis([name for name, _ in headings], axis=1),
-        {name: one for name, one in headings if one},
-    )
+    frame = table.frame.set_axis([name for name, _ in headings], axis=1)
+    orders = {name: order for name, order in headings if order}
     if not frame.columns.is_unique:
         raise ValueError(f"two columns are called {quoted(frame.columns[frame.columns.duplicated()][0])}")
     return replace(table, frame=frame, decimal=decimal or table.decimal, orders=orders, name=Path(path).name)
@@ -108,11 +101,8 @@ def respelled(table: Table, known: Iterable[Attribute]) -> Table:
     "The table with the `known` names in place of those that differ from them only in the case of letters."
     names = {one.name for one in known}
     absent = {name.casefold(): name for name in names if name not in table.frame.columns}
-    renames = {
-        name: absent.pop(name.casefold())
-        for name in table.frame.columns
-        if name not in names and name.casefold() in absent
-    }
+    others = [name for name in table.frame.columns if name not in names]
+    renames = {name: absent.pop(name.casefold()) for name in others if name.casefold() in absent}
     orders = {renames.get(name, name): order for name, order in table.orders.items()}
     return replace(table, frame=table.frame.rename(columns=renames), orders=orders)
 
@@ -129,7 +119,7 @@ def events_for(model: Any, table: Table, roles: Roles, with_class: bool = True) 
     if with_class and roles.target is None and label.name in present - names - set(roles.ignore):
         named = replace(roles, target=label.name)
         roles = roles if unlabelled_rows(table, named).all() else named
-    unused = [one.name for one in schema if is_empty(one) and one.name in table.frame]
+    unused = [one.name for one in schema if one.is_empty and one.name in table.frame]
     gaps = pd.Series(index=table.frame.index, dtype=TEXT if table.raw else float)
     table = replace(table, frame=table.frame.assign(**dict.fromkeys(unused, gaps)))
     others = present - names - {roles.target, roles.weight, roles.groups}
@@ -137,26 +127,77 @@ def events_for(model: Any, table: Table, roles: Roles, with_class: bool = True) 
 
 # %% ../../nbs/02_files/11_read.ipynb #ef236044
 def read_events(
-    path: str | os.PathLike[str],
-    target: str | int | None = None,  # the class; by default the last column that has no other role
-    *,
-    weight: str | None = None,  # the column that says how many observations a row stands for
-    groups: str | None = None,  # the column whose groups cross-validation keeps together
-    ignore: str | Iterable[str] | None = None,  # columns to leave out
-    categorical: str | Iterable[str] | None = None,  # columns that are symbolic, whatever they look like
-    ordered: Orders = None,
-    wide: bool = False,  # whether there is an `attribute=outcome` column for each outcome
-    blank: str = "missing",  # "any" reads an empty attribute cell as `ANY`
-    unlabelled: str = "refuse",  # "drop" leaves out the rows that have no class
-    sheet: str | int | None = None,  # a workbook's sheet, by name or counted from 0
-    encoding: str | None = None,  # of a text file, such as "cp1250"
-    separator: str | None = None,  # of a text file, such as ";"
-    decimal: str | None = None,  # "." or ",", where the file does not show it
-    date_order: str | None = None,  # "dmy", "mdy" or "ymd", where the file does not show it
-    header: int | None = None,  # the line or row with the names, counted from 1, or 0 if there is none
-    model: Any = None,  # a fitted model: read its columns alone, with its types
-) -> Events:
-    "Events from a CSV, TSV, xlsx, Parquet, ARFF or C4.5 file."
+    path: str | os.PathLike[str], target: str | int | None = None, *, weight: str | None = None,
+    groups: str | None = None, ignore: Names = None, categorical: Names = None, ordered: Orders = None,
+    wide: bool = False, blank: Literal["missing", "any"] = "missing", unlabelled: Literal["refuse", "drop"] = "refuse",
+    sheet: str | int | None = None, encoding: str | None = None, separator: str | None = None,
+    decimal: str | None = None, date_order: str | None = None, header: int | None = None, model: Any = None,
+) -> Events:  # fmt: skip
+    """Read events from a CSV, TSV, Excel, OpenDocument, Parquet, ARFF or C4.5 file, which may be gzipped.
+
+    The separator, the encoding, the row of names and each column's type are found from the file. Where it can be read
+    in two ways, the reader stops and names the option that decides. In a cell of text, braces make a distribution:
+    `{yes: 2, no: 1}`, `{any}`, `{60..80}`, `{>200}` or `{70 +- 3}`.
+
+    Parameters
+    ----------
+    path : str or path
+        The file. Of a C4.5 pair, either one.
+    target : str or int, default=None
+        The name or position of the class. By default it is the last column that has no other role.
+    weight : str, default=None
+        The column that says how many observations a row stands for. `inf` there makes a firm rule.
+    groups : str, default=None
+        The column whose groups cross-validation keeps together. It is no attribute.
+    ignore : str or list of str, default=None
+        Columns to leave out.
+    categorical : str or list of str, default=None
+        Columns that are symbolic whatever they look like, and whose words are kept just as they are spelled.
+    ordered : dict, default=None
+        For some columns, all their outcomes from the least to the greatest, as in `{"grade": ["C", "B", "A"]}`.
+    wide : bool, default=False
+        Whether there is an `attribute=outcome` column of shares for each outcome.
+    blank : {"missing", "any"}, default="missing"
+        What an empty attribute cell means. "any" suits a sheet of rules.
+    unlabelled : {"refuse", "drop"}, default="refuse"
+        What to do with rows that have no class.
+    sheet : str or int, default=None
+        A workbook's sheet, by name or counted from 0. By default it is the first visible one.
+    encoding : str, default=None
+        A text file's encoding, such as "cp1250". By default it is UTF-8, or else guessed, with a warning.
+    separator : str, default=None
+        The character between the cells of a text file.
+    decimal : {".", ","}, default=None
+        The decimal mark, where the file does not show it.
+    date_order : {"dmy", "mdy", "ymd"}, default=None
+        The order of day, month and year, where the file does not show it.
+    header : int, default=None
+        The line or row with the names, counted from 1. With 0 there is none, and the columns are x0, x1 and so on.
+    model : UChooClassifier, default=None
+        A fitted model. Only its columns are read, each with the type that it had in training, and the class may be
+        absent.
+
+    Returns
+    -------
+    Events
+        One event for each row.
+
+    Raises
+    ------
+    ValueError
+        If the file is damaged, ambiguous or past a limit. The message names the line, the column and the cause.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> from uchoo_nb import read_events
+    >>> _ = Path("play.csv").write_text("temp;play;days\\n14,5;no;1\\n{>20};yes;30\\n")
+    >>> read_events("play.csv", weight="days")
+        temp play weight
+    0   14.5   no      1
+    1  {>20}  yes     30
+    2 events of total weight 31, with the class 'play'
+    """
     roles = Roles(target, weight, groups, ignore, categorical, wide, blank, unlabelled, date_order, ordered)
     with naming(path):
         table = read_table(path, sheet=sheet, encoding=encoding, separator=separator, decimal=decimal, header=header)

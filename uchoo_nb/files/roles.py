@@ -6,6 +6,7 @@
 from __future__ import annotations
 
 import re
+import warnings
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
@@ -21,9 +22,9 @@ from ..data.columns import Column
 from ..data.events import Events
 from ..data.frames import Orders, find_name, find_names, ordered_attributes
 from ..data.masses import Attribute
-from .columns import Wanted, read_text_column
+from .columns import NOT_AVAILABLE, Wanted, read_text_column
 from .dates import DATE_ORDERS
-from .numbers import BadCell
+from .numbers import TEXT, BadCell
 from .spellings import without_slips
 from .table import Table, check_choice, quoted
 
@@ -98,13 +99,13 @@ def with_target(table: Table, roles: Roles) -> Roles:
 
 # %% ../../nbs/02_files/10_roles.ipynb #9b1fdf39
 def _check_target(name: str, cells: pd.Series[Any], rows_repeat: bool) -> None:
-    if (
-        cells.dtype == "category"
-        or cells.dtype.type in (dict, list)
-        or (cells.dtype == object and "other" in families_of(cells.dropna()))
-    ):
+    if cells.dtype == "category" or cells.dtype.type in (dict, list):
+        return
+    if cells.dtype == object and "other" in families_of(cells.dropna()):
         return
     distinct = cells.dropna().unique()
+    if cells.dtype == TEXT and len(gaps := distinct[distinct.isin(NOT_AVAILABLE)]):
+        warnings.warn(f"{quoted(gaps[0])} is read as a class; if it means a gap, leave its cells empty", stacklevel=2)
     if cells.dtype.kind == "f" and (distinct[np.isfinite(distinct)] % 1 != 0).any():
         problem = "is continuous, and a tree predicts classes"
     elif len(distinct) > max(20, len(cells) / 2) and not rows_repeat:
@@ -133,9 +134,8 @@ def _labelled(table: Table, roles: Roles) -> Table:
         place = f"{table.frame.index.name} {table.frame.index[empty][0]}, column {quoted(roles.target)}"
         advice = 'give `unlabelled="drop"` to leave out such rows, or `target=` if the class is another column'
         raise ValueError(f"{place}: the class is missing; {advice}")
-    return replace(
-        table, frame=table.frame[~empty], notes=(*table.notes, f"Left out {empty.sum():,} rows with no class.")
-    )
+    note = f"Left out {empty.sum():,} rows with no class."
+    return replace(table, frame=table.frame[~empty], notes=(*table.notes, note))
 
 # %% ../../nbs/02_files/10_roles.ipynb #6966e448
 def _fits(cells: pd.Series[Any], known: Attribute) -> bool:
@@ -196,9 +196,8 @@ def table_events(table: Table, roles: Roles, known: Sequence[Attribute] = ()) ->
     known = [*known, *(orders := _orders(table, roles, known))]
     columns, index = _typed_columns(table, roles, known), table.frame.index
     if roles.target in columns and roles.target not in [*roles.categorical, *(one.name for one in known)]:
-        _check_target(
-            roles.target, pd.Series(columns[roles.target]), roles.weight is not None or table.weights is not None
-        )
+        is_weighted = roles.weight is not None or table.weights is not None
+        _check_target(roles.target, pd.Series(columns[roles.target]), is_weighted)
     categorical = [name for name in roles.categorical if name not in roles.ignore]
     categorical += [one.name for one in known if not one.is_numeric and one.name in map(roles.owner, columns)]
     make = Events.from_wide if roles.wide else Events.from_frame

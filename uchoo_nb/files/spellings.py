@@ -25,7 +25,7 @@ _CASE_MATTERS = re.compile(r"(?i)(?:([a-z])\1)+|(?=.*\d)[\w-]{6,}", re.ASCII)
 
 def plain_spelling(word: str) -> str:
     "What `word` has in common with the other spellings of it."
-    word = " ".join(unicodedata.normalize("NFC", word).split()).rstrip(".,;") or word
+    word = " ".join(unicodedata.normalize("NFKC", word).split()).rstrip(".,;") or word
     return word if _CASE_MATTERS.fullmatch(word) else word.casefold()
 
 # %% ../../nbs/02_files/12_spellings.ipynb #e4e58d37

@@ -66,9 +66,7 @@ def _span(cells: Iterable[tuple[bytes, bytes]]) -> int:
 
 def _check_span(cells: int) -> None:
     if cells > MAX_SHEET_CELLS:
-        raise ValueError(
-            f"the sheet spans {cells:,} cells, and the limit is {MAX_SHEET_CELLS:,}; is there a stray one?"
-        )
+        raise ValueError(f"the sheet spans {cells:,} cells, past the limit of {MAX_SHEET_CELLS:,}; is one astray?")
 
 # %% ../../nbs/02_files/06_workbooks.ipynb #eb209b28
 def _check_archive(archive: zipfile.ZipFile, name: str) -> None:
@@ -133,9 +131,8 @@ def read_workbook(data: bytes, sheet: str | int | None = None, header: int | Non
     first = top + (header != 0)
     typed = [cell.strip() for row in rows[first : first + SAMPLE_ROWS] for cell in row if isinstance(cell, str)]
     decimal = decimal or decimal_mark(pa.array(typed, pa.string()))
-    columns = [
-        pa.array([_text(row[k], decimal == ",") for row in rows[first:]], "string") for k in range(len(rows[top]))
-    ]
+    guard, width = decimal == ",", len(rows[top])
+    columns = [pa.array([_text(row[k], guard) for row in rows[first:]], "string") for k in range(width)]
     others = f" of {', '.join(map(quoted, names))}; `sheet=` picks another" if len(names) > 1 else ""
     notes = [f"the sheet {quoted(name)}{others}", *skipped_note(top + 1, "row")]
     index = pd.RangeIndex(first + 1, len(rows) + 1, name="row")
@@ -164,14 +161,10 @@ def read_parquet(data: bytes) -> Table:
     try:
         frame = (table := _unpacked(data)).to_pandas(date_as_object=False, types_mapper=_exact_type)
         remarks = (table.schema.pandas_metadata or {}).get("columns", [])
-        categories = {
-            one["name"]: pd.CategoricalDtype(ordered=one["metadata"]["ordered"])
-            for one in remarks
-            if one["pandas_type"] == "categorical" and one["name"] in frame
-        }
+        orders = {one["name"]: one["metadata"]["ordered"] for one in remarks if one["pandas_type"] == "categorical"}
     except (pa.ArrowException, OSError, KeyError, TypeError) as error:
         raise ValueError(f"this Parquet file cannot be read: {error}") from None
-    frame = frame.astype(categories)
+    frame = frame.astype({name: pd.CategoricalDtype(ordered=orders[name]) for name in frame if name in orders})
     frame = frame.reset_index([name for name in frame.index.names if name is not None and name not in frame])
     frame = frame.rename(columns=str).set_axis(pd.RangeIndex(1, len(frame) + 1, name="row"))
     return Table(frame, ("Parquet",))

@@ -24,7 +24,7 @@ import pyarrow.compute as pc
 from ..data.celltext import format_cell
 from .columns import Wanted, read_text_column
 from .grid import TOTAL
-from .numbers import TEXT, WITH_COMMA, BadCell, Text, matching
+from .numbers import WITH_COMMA, BadCell, Text, matching
 
 # %% auto #0
 __all__ = ['atomic_write', 'as_text', 'write_csv', 'save_csv', 'save_cells']
@@ -71,19 +71,14 @@ _HARMLESS = r"\s*(?:[+-]+|[+-][$€£¥₩₹]?[\d.,' ]*\d(?:[eE][+-]?\d+)? ?[%$
 def _field(text: Text) -> Text:
     "Cells as they stand in a CSV file."
     with suppress(pa.ArrowInvalid):
-        if (
-            pc.all(pc.is_finite(text[:50].cast("float64"))).as_py()
-            and pc.all(pc.is_finite(text.cast("float64"))).as_py()
-        ):
+        if all(pc.all(pc.is_finite(part.cast("float64"))).as_py() for part in (text[:50], text)):
             return text.fill_null("")
     cells = pc.unique(text)
-    safe = pc.if_else(
-        matching(cells, _FORMULA) & ~matching(cells, _HARMLESS), pc.utf8_replace_slice(cells, 0, 0, "'"), cells
-    )
+    is_formula = matching(cells, _FORMULA) & ~matching(cells, _HARMLESS)
+    safe = pc.if_else(is_formula, pc.utf8_replace_slice(cells, 0, 0, "'"), cells)
     in_quotes = pc.binary_join_element_wise('"', pc.replace_substring(safe, '"', '""'), '"', "")
-    return (
-        pc.if_else(matching(safe, r'(?s).*[",;\t\r\n].*'), in_quotes, safe).take(pc.index_in(text, cells)).fill_null("")
-    )
+    fields = pc.if_else(matching(safe, r'(?s).*[",;\t\r\n].*'), in_quotes, safe)
+    return fields.take(pc.index_in(text, cells)).fill_null("")
 
 # %% ../../nbs/02_files/20_write.ipynb #138d1f8a
 def as_text(cells: pd.Series[Any]) -> Text:
@@ -143,18 +138,21 @@ def _spelled(cell: Any, force: bool = False) -> str | None:
     return format_cell(cell) or None
 
 # %% ../../nbs/02_files/20_write.ipynb #b6568723
+def _has_text(cells: pd.Series[Any]) -> bool:
+    words = (word for cell in cells.dropna() for word in (cell if isinstance(cell, dict) else [cell]))
+    return cells.dtype.kind == "O" and any(isinstance(word, str) for word in words)
+
+
 def _stays_text(text: Text, symbolic: bool) -> bool:
     try:
         cells = read_text_column(text, Wanted(symbolic=symbolic))
     except BadCell:
         return False
-    return cells.dtype == TEXT or any(
-        isinstance(word, str) for cell in cells for word in (cell if isinstance(cell, dict) else [cell])
-    )
+    return _has_text(pd.Series(cells))
 
 
-def _event_column(cells: pd.Series[Any], has_text: bool) -> Text:
-    if not has_text:
+def _event_column(cells: pd.Series[Any]) -> Text:
+    if not _has_text(cells):
         return as_text(cells)
     codes, distinct = (np.arange(len(cells)), cells) if cells.dtype == object else cells.factorize()
     for force in (False, True):
@@ -166,9 +164,5 @@ def _event_column(cells: pd.Series[Any], has_text: bool) -> Text:
 # %% ../../nbs/02_files/20_write.ipynb #852ed6df
 def save_cells(frame: pd.DataFrame, orders: dict[str, tuple[Any, ...]], path: str | os.PathLike[str]) -> None:
     "Write CSV that `read_events` reads back as the same cells, given the same roles and `categorical`."
-    columns = {}
-    for name, cells in frame.items():
-        words = (word for cell in cells.dropna() for word in (cell if isinstance(cell, dict) else [cell]))
-        has_text = cells.dtype.kind == "O" and any(isinstance(word, str) for word in words)
-        columns[_heading(str(name), orders.get(str(name), ()))] = _event_column(cells, has_text)
+    columns = {_heading(name, orders.get(name, ())): _event_column(frame[name]) for name in frame.columns}
     save_csv(columns, path)
