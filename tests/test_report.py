@@ -84,6 +84,7 @@ def test_an_experts_rules_are_checked():
     study = studied(loans(), rules=Events.from_frame(sheet, "class", weight="weight"), cv=3)
     assert study.rule_table["obeyed"].iloc[0] == 1 and kinds(study).count("rules") == 1
     assert study.held.weight.sum() == 900 and "firm" in render_page(study)
+    assert f"home = rent, {study.rule_table['correct'].iloc[0]:.1%} of" in words.finding(study)
     assert set(study.small.predict(loans(seed=1).assign(home="rent"))) == {"bad"}
 
 

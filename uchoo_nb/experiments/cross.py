@@ -41,8 +41,7 @@ def fit_tree(model: UChooClassifier, design: Design, rows: Any, weights: ArrayLi
     "A copy of `model` that has learnt from these `rows` of the design, with its rules and statements."
     tree, train = copy(model), design.events[rows].with_weights(weights)
     tree.weight_kind = design.weight_kind if model.weight_kind == "auto" else model.weight_kind
-    if model.costs is not None:
-        met = design.is_stated | (train.weights @ design.shares[rows] > 0)
+    if model.costs is not None and not (met := design.is_stated | (train.weights @ design.shares[rows] > 0)).all():
         tree.costs = cost_table(cost_matrix(model.costs, design.classes), design.classes).loc[met, met]
     return tree.fit(Events.concat([train, *design.statements]) if design.statements else train, rules=design.rules)
 

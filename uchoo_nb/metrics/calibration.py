@@ -35,9 +35,10 @@ def calibration_table(
     scores = truth.per_piece(read_chances(y_score, "y_score", truth.rows))
     positive, marked = truth.marked(pos_label)
     weights = np.ones(len(scores)) if truth.weights is None else truth.weights
-    _, tie = np.unique(scores, return_inverse=True)
+    distinct, tie = np.unique(scores, return_inverse=True)
     tied = np.bincount(tie, weights)
-    _, cells = np.unique(((tied.cumsum() - tied / 2) / tied.sum() * bins).astype(int)[tie], return_inverse=True)
+    place = ((tied.cumsum() - tied / 2) / tied.sum() + distinct / (distinct.max(initial=0, where=tied > 0) or 1)) / 2
+    _, cells = np.unique((place * bins).astype(int).clip(max=bins - 1)[tie], return_inverse=True)
     weight, predicted, observed = (np.bincount(cells, weights * value) for value in (1, scores, marked))
     check_kind_known((kind := kind_of(truth.row_weights, weight_kind)) != "auto")
     units = cell_units(

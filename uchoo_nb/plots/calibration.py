@@ -36,7 +36,7 @@ def plot_calibration(
     pos_label : label, default=None
         The class of interest. Labels of 0 and 1, -1 and 1, or `False` and `True` need none.
     bins : int, default=10
-        The most bins. They hold about equal weight, and equal scores stay together.
+        The most bins. They are narrow where rows are many, and equal scores stay together.
     level : float, default=0.95
         The probability that an interval holds the true value.
     sample_weight : array-like, default=None

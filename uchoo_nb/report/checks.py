@@ -66,12 +66,11 @@ def baseline_sentence(result: Confusion, fitted: Fitted, which: str = "these") -
         return f"It answers none of {which} cases."
     label, rival = baseline(result, fitted)
     loss, low, high, lazy = (loss_text(one, fitted) for one in (*loss_of(result, fitted), loss_of(rival, fitted)[0]))
+    own, other = f"{loss} of the answers are wrong", f"the commonest class, gets {lazy} of the same cases wrong"
     if has_costs(fitted):
-        own, other = f"the mean cost is {loss}", f"the cheapest single answer, costs {lazy}"
-    else:
-        own, other = f"{loss} of the answers are wrong", f"the commonest class, gets {lazy} wrong"
-    same = " of the same cases" if not has_costs(fitted) else " on the same cases"
-    return f"On {which} cases {own} (95% interval {low} to {high}). Always saying {name_text(label)}, {other}{same}."
+        own, other = f"the mean cost is {loss}", f"the cheapest single answer, costs {lazy} on the same cases"
+        other += f", if a withheld one costs both {fitted.options.referral_cost or 0:g}" * (result.coverage < 1)
+    return f"On {which} cases {own} (95% interval {low} to {high}). Always saying {name_text(label)}, {other}."
 
 # %% ../../nbs/09_report/02_checks.ipynb #56a55ec2
 def _intended_costs(result: Confusion, fitted: Fitted) -> Floats:

@@ -13,24 +13,25 @@ from typing import Any
 import jinja2
 import matplotlib.pyplot as plt
 import numpy as np
-from markupsafe import Markup
+from markupsafe import Markup, escape
 from matplotlib.axes import Axes
 
 from .. import __version__, plots
 from ..data.encoding import query_cells
-from ..experiments.held_out import HeldOut, case_weights, cost_table
+from ..experiments.held_out import HeldOut, cost_table
 from ..experiments.sweep import watched_class
 from ..metrics.selective import risk_coverage
 from ..metrics.thresholds import threshold_curve
 from ..model.estimator.decisions import labels_at
 from ..model.export.listing import policy_notes, rule_list
 from ..model.export.text import chance_text, name_text, weight_text
+from ..plots.layout import layout
 from ..plots.style import class_colours
 from ..plots.svg import to_svg
 from . import verdict as words
 from .checks import has_costs
 from .study import Study
-from .wording import percent
+from .wording import ASIDE, percent
 from ..widgets.base import Explorer, page_scripts
 from ..widgets.filter import FilterExplorer
 from ..widgets.threshold import ThresholdExplorer
@@ -61,7 +62,7 @@ def figures(study: Study) -> dict[str, str]:
     "The still plots. Those of one class against the rest are for the class of interest."
     held, (chosen, confidence, _), watched = study.held, study.held.verdict, watched_class(study.held)
     truth, rankings = held.truth, {"by confidence": confidence, "by leaf weight": held.descent.leaf_share}
-    answers, weights = labels_at(held.classes, chosen), case_weights(held)
+    answers, weights = labels_at(held.classes, chosen), held.weight
     risks = [risk_coverage(truth, answers, one, sample_weight=weights) for one in rankings.values()]
     scores = held.descent.proba[:, watched].clip(0, 1)
     one_class: dict[str, Any] = {"pos_label": truth.columns[watched], "sample_weight": weights}
@@ -113,7 +114,7 @@ def class_sections(study: Study) -> list[dict[str, Any]]:
     others = [place for place in np.argsort(-totals, kind="stable").tolist() if totals[place] and place != watched]
     is_named = held.options.pos_label is not None or held.options.threshold is not None
     for place in [watched] if is_named else sorted([watched, *others[: MOST_CLASSES - 1]]):
-        keywords = {"pos_label": truth.columns[place], "sample_weight": case_weights(held), **_start(held)}
+        keywords = {"pos_label": truth.columns[place], "sample_weight": held.weight, **_start(held)}
         explorer = ThresholdExplorer(truth, held.descent.proba[:, place], **keywords)
         section = {"name": name_text(held.classes[place]), "curve": explorer.curve, "explorer": stored(explorer)}
         sections.append(section | {"open": place == watched})
@@ -123,13 +124,18 @@ def class_sections(study: Study) -> list[dict[str, Any]]:
 def explorers(study: Study) -> dict[str, Markup]:
     "The widgets that concern all classes."
     model, held = study.model, study.held
-    decisions = held.decide().drop(columns="row").assign(weight=case_weights(held))  # the truth is one for each
+    decisions = held.decide().drop(columns="row")  # the truth is one for each
     start = {} if held.options.leaf_filter or held.options.min_confidence else {"leaf_filter": study.best_filter}
     return {
         "tree": stored(TreeExplorer(model, case=False)),
         "case": stored(TreeExplorer(model, event=typical_case(study))),
         "filter": stored(FilterExplorer.from_decisions(model, decisions, held.truth, **start)),
     }
+
+
+def _rule(text: str) -> Markup:
+    "A rule with its asides set off, so that the eye can pass over them."
+    return Markup(ASIDE.sub(r"<small>\g<0></small>", str(escape(text))))
 
 
 def render_page(study: Study) -> str:
@@ -139,6 +145,7 @@ def render_page(study: Study) -> str:
         undefined=jinja2.StrictUndefined,
     )  # fmt: skip
     templates.filters |= {"percent": percent, "name": name_text, "chance": chance_text, "weight": weight_text}
+    templates.filters["rule"] = _rule
     full, small = study.model.fitted_, study.small.fitted_
     return templates.get_template("page.html").render(
         study=study,
@@ -146,7 +153,8 @@ def render_page(study: Study) -> str:
         small_rules=rule_list(small),
         small_notes=policy_notes(small),
         colours=dict(zip(map(name_text, small.classes), class_colours(small.classes.tolist()), strict=True)),
-        pictures={"small": Markup(to_svg(small)), "full": Markup(to_svg(full, max_leaves=20, max_depth=4))},
+        pictures={"small": Markup(to_svg(small)), "full": Markup(to_svg(full, max_leaves=20, max_depth=3))},
+        small_is_wide=layout(small).width > 1100,
         lines=study.model.to_text().splitlines(),
         most_lines=3000,
         figures=figures(study),

@@ -21,7 +21,7 @@ from ..data.masses import Floats
 from ..experiments.cross import Progress, fit_tree, run_each, run_folds, stage
 from ..experiments.design import Design, design_of
 from ..experiments.folds import later_folds
-from ..experiments.held_out import HeldOut, confusion_of
+from ..experiments.held_out import HeldOut, case_weights, confusion_of
 from ..experiments.sizes import size_table
 from ..experiments.sweep import ROUND_FILTERS, even_filters, recommended_filter, sweep_table
 from ..metrics.matrix import Confusion
@@ -56,9 +56,6 @@ class Study:
     size_folds: int
     sweep: pd.DataFrame
     best_filter: float
-
-    def summary(self) -> str:
-        return self.small.to_text()
 
 # %% ../../nbs/09_report/03_study.ipynb #83230191
 def _by_time(events: Events, split: str) -> tuple[Events, Floats]:
@@ -118,6 +115,12 @@ def _first_folds(design: Design, held: HeldOut) -> tuple[int, Design]:
     return count, replace(design, folds=lambda: (count, islice(design.folds()[1], count)))
 
 # %% ../../nbs/09_report/03_study.ipynb #863b9f4d
+def _as_cases(held: HeldOut) -> tuple[HeldOut, float]:
+    "`held` with weights that read as numbers of cases, and the factor. Doubtful weights are taken as relative."
+    held = replace(held, weight_kind="relative") if held.weight_kind == "auto" else held
+    return replace(held, weight=case_weights(held)), case_weights(held).sum() / held.weight.sum()
+
+# %% ../../nbs/09_report/03_study.ipynb #4645fad4
 def run_study(
     model: UChooClassifier,  # gives the parameters, costs and options, and is not changed
     events: Events,
@@ -142,16 +145,20 @@ def run_study(
         full = fit_tree(model, *whole)
     tried = sorted({2, 4, 8, 16, 32, small_size(full)})
     with warnings.catch_warnings(action="ignore", category=RuleWarning):
-        held = run_folds(model, design, n_jobs, stage(progress, 0, 2))
+        held, scale = _as_cases(run_folds(model, design, n_jobs, stage(progress, 0, 2)))
         small = full if _is_small(full) else fit_tree(_crisp(model, small_size(full)), *whole)
         count, few = _first_folds(design, held)
         helds = run_each({size: _crisp(model, size) for size in tried}, few, n_jobs, stage(progress, 1, 2))
-        table = None if design.rules is None else full.check_rules(design.rules, events)
-    held = replace(held, weight_kind="relative") if held.weight_kind == "auto" else held  # the cautious reading
+        table = (
+            None
+            if design.rules is None
+            else full.check_rules(design.rules, events.with_weights(events.weights * scale))
+        )
     result, sweep = _scored(held, keywords.get("groups", events.groups)), sweep_table(held, filters)
     checks = [*suspects(events, full.fitted_), *no_better(result, full.fitted_)]
     checks += [] if split is None else drift(held.trees[-1], events[held.row[held.fold == held.fold.max()]])
     checks += [] if table is None else [Check("rules", (), text) for text in overruled(table)]
-    about = name, (*notes, *(str(one.message) for one in heard)), events, split
+    checks += [Check("rules", (), str(one.message)) for one in heard if one.category is RuleWarning]
+    about = name, (*notes, *(str(one.message) for one in heard if one.category is not RuleWarning)), events, split
     scores = full, held, result, checks, table, small, size_table(helds), count
     return Study(*about, *scores, sweep, recommended_filter(held, sweep))

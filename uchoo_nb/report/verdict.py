@@ -9,16 +9,17 @@ import numpy as np
 import pandas as pd
 from scipy.special import rel_entr
 
+from ..data.encoding import query_cells
 from ..experiments.held_out import confusion_of
 from ..experiments.sweep import watched_class
 from ..metrics.cutoffs import threshold_text
-from ..metrics.matrix import Confusion
-from ..model.export.conditions import node_rules
+from ..metrics.matrix import Confusion, ratio
+from ..model.export.conditions import along_paths, condition_text, rule_text
 from ..model.export.listing import policy_notes
-from ..model.export.text import chance_text, name_text
+from ..model.export.text import name_text
 from .checks import baseline_sentence, has_costs, loss_of, loss_text
 from .study import Study, small_size
-from .wording import counted, in_a_row, percent
+from .wording import ASIDE, counted, in_a_row, percent
 
 # %% auto #0
 __all__ = ['data_sentence', 'method_sentence', 'finding', 'coverage_sentence', 'class_sentence', 'verdict', 'full_loss',
@@ -41,20 +42,34 @@ def method_sentence(study: Study) -> str:
     return f"Each case was judged by a tree grown without it, in {counted(folds, 'fold')}{whole}."
 
 # %% ../../nbs/09_report/04_verdict.ipynb #7d059247
+def _plain_rule(study: Study, leaf: int) -> str:
+    small = study.small.fitted_
+    has_gaps = np.isnan(query_cells(study.events, small.schema, small.named).values).any(axis=0)
+    (path,) = along_paths(small, [leaf], lambda j, condition: (j, condition_text(small.schema[j], condition)))
+    return rule_text([text if has_gaps[j] else ASIDE.sub("", text) for j, text in path])
+
+
 def finding(study: Study) -> str:
-    model, small = study.model, study.small.fitted_
+    model = study.model
     if model.n_leaves_ == 1:
         return f"The tree is a single leaf: {model.why_one_leaf()}."
     order = np.argsort(-model.feature_importances_, kind="stable")
     count = min(3, 1 + int(np.searchsorted(model.feature_importances_[order].cumsum(), 0.9)))
     text = f"The tree goes mainly by {in_a_row([model.fitted_.schema[j].name for j in order[:count]])}."
-    tree, watched = small.tree, watched_class(study.held)
-    chance, usual = tree.proba[:, watched], tree.proba[0, watched]
-    told = small.leaf_share * (chance > usual) * (rel_entr(chance, usual) + rel_entr(1 - chance, 1 - usual))
+    weights, label = study.events.weights, study.held.classes.tolist()[watched_class(study.held)]
+    shares = study.events.class_shares.reindex(columns=[label], fill_value=0).to_numpy()[:, 0]
+    reached = study.small.descend(study.events).leaf
+    cases, found = np.bincount(reached, weights), np.bincount(reached, weights * shares)
+    share, usual = ratio(found, cases, 0).clip(0, 1), found.sum() / cases.sum()
+    told = (
+        cases * (rel_entr(share, usual) + rel_entr(1 - share, 1 - usual)) * (share > usual)
+        if 0 < usual < 1
+        else cases * 0
+    )
     if not told[leaf := int(told.argmax())] > 0:
         return text
-    rise = f"{name_text(small.classes[watched])} is {chance_text(chance[leaf])}, against {chance_text(usual)} overall"
-    return f"{text} Where {node_rules(small, [leaf])[0]}, the chance of {rise}."
+    rise = f"{percent(share[leaf])} of the cases are {name_text(label)}, against {percent(usual)} overall"
+    return f"{text} Where {_plain_rule(study, leaf)}, {rise}."
 
 # %% ../../nbs/09_report/04_verdict.ipynb #dd624b42
 def coverage_sentence(result: Confusion) -> str:
@@ -62,7 +77,7 @@ def coverage_sentence(result: Confusion) -> str:
         return "It answers every case."
     shares = result.per_class["coverage"]
     least = f"{percent(shares.min())} of those that are {name_text(shares.idxmin())}"
-    return f"It answers {percent(result.coverage)} of the cases, and {least}."
+    return f"It answers {percent(result.coverage)} of the cases, and only {least}."
 
 
 def class_sentence(study: Study) -> str:
@@ -83,9 +98,13 @@ def verdict(study: Study) -> list[str]:
     return list(filter(None, [finding(study), scores, " ".join(answering), " ".join(policy_notes(fitted))]))
 
 # %% ../../nbs/09_report/04_verdict.ipynb #8e9b6327
+def _full_result(study: Study) -> Confusion:
+    return confusion_of(study.held, study.held.fold < study.size_folds)
+
+
 def full_loss(study: Study) -> float:
     "The full tree's error or cost, on the folds on which the sizes were tried."
-    return loss_of(confusion_of(study.held, study.held.fold < study.size_folds), study.model.fitted_)[0]
+    return loss_of(_full_result(study), study.model.fitted_)[0]
 
 
 def small_sentence(study: Study) -> str:
@@ -95,10 +114,12 @@ def small_sentence(study: Study) -> str:
     row = study.sizes.set_index("max_leaves").loc[small_size(study.model)]
     score = "cost" if has_costs(fitted) else "error"
     own, full = loss_text(row[score], fitted), loss_text(full_loss(study), fitted)
-    answers = f", on the {percent(row['coverage'])} that it answers" * bool(row["coverage"] < 1)
     folds = f", in {study.size_folds} of the folds" * (study.size_folds < len(study.held.trees))
     rival = f"{full} for the full tree of {counted(study.model.n_leaves_, 'leaf', 'leaves')}"
-    return f"A crisp tree of {leaves} has a held-out {score} of {own}{answers}, against {rival}{folds}."
+    text = f"A crisp tree of {leaves} has a held-out {score} of {own}, against {rival}{folds}."
+    if min(coverages := (row["coverage"], _full_result(study).coverage)) == 1:
+        return text
+    return f"{text} They answer {' and '.join(map(percent, coverages))} of the cases."
 
 
 def full_sentence(study: Study) -> str:

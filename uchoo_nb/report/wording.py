@@ -6,13 +6,16 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from ..model.export.text import name_text
 
+ASIDE = re.compile(r" \(or (?:new|missing|new or missing)\)")  # the part of a condition that most cases never need
+
 # %% auto #0
-__all__ = ['percent', 'amount', 'counted', 'in_a_row', 'Check']
+__all__ = ['ASIDE', 'percent', 'amount', 'counted', 'in_a_row', 'Check']
 
 # %% ../../nbs/09_report/00_wording.ipynb #55dbf17b
 def percent(share: float) -> str:
