@@ -3,6 +3,7 @@
 import json
 import re
 import warnings
+from unittest.mock import Mock
 from uuid import uuid4
 
 import numpy as np
@@ -312,6 +313,7 @@ def test_a_notebook_keeps_a_plain_copy_of_the_latest_state(request):
         (FilterExplorer(model, weather), {"leaf_filter": 0.2}, "3 of 5"),
         (editor, {"_rows": [*editor._rows, *editor._rows, ["rainy", "", "", "", "no", "7.75"]]}, "7.75"),
     ]:
+        widget.comm = Mock(spec=type(widget.comm), comm_id=widget.model_id, kernel=True)
         with capture_output() as captured:
             shell.display_formatter.format(widget)
             choose(widget, passing=True, **chosen)

@@ -39,7 +39,7 @@ def growth(events: Events, learner: UChooClassifier) -> tuple[UChooClassifier, T
         gain, split, ratio = listed(row[["gain", "split_info", "gain_ratio"]].astype(float))
         cut = "" if pd.isna(row["cut"]) else value_text(to_number(row["cut"]), attribute)
         gains.append({"name": name_text(attribute.name), "gain": gain, "split": split, "ratio": ratio, "cut": cut})
-    notes = [str(warning.message) for warning in said[:5]]
+    notes = [str(warning.message) for warning in said if issubclass(warning.category, UserWarning)][:5]
     notes += ["The gains leave out the firm rules, which the tree obeys whatever they gain."] * bool(is_firm.any())
     return model, {"gains": gains, "note": " ".join(notes), "picture": tree_picture(model.fitted_, max_leaves=16)}
 
