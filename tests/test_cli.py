@@ -122,6 +122,16 @@ def test_ordered_outcomes_and_gaps_reach_the_rules():
     uchoo("fit", "t.csv", "-o", "m.json", "--preset", "crisp", "--ordered", 'grade=low,fair,"1,000",top')
     first, second = uchoo("rules", "m.json").stdout.splitlines()
     assert first.startswith("grade <= fair") and second.startswith("grade > fair") and "missing" in second
+    uchoo("summarize", "t.csv", "-o", "old.csv", "--ordered", 'grade=low,fair,"1,000",top')
+    uchoo("summarize", "t.csv", "-o", "plain.csv")
+    for words in (
+        ["refine", "m.json"],
+        ["refine", "m.json", "--summary", "plain.csv"],
+        ["refine", "m.json", "--summary", "old.csv"],
+        ["fit", "--summary", "old.csv"],
+    ):
+        uchoo(*words, "t.csv", "-o", "new.json")
+        assert uchoo("rules", "new.json").stdout.startswith("grade <= fair"), words
 
 
 def test_a_surveys_weights_must_be_named_as_such(exams):

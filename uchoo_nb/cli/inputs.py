@@ -29,7 +29,7 @@ Flags = dict[str, Any]
 
 # %% auto #0
 __all__ = ['Flags', 'is_bundled', 'open_table', 'items', 'column_names', 'counts_rows', 'identifiers', 'listed', 'reading_notes',
-           'weight_hint', 'training_events']
+           'weight_hint', 'orders_for', 'training_events']
 
 # %% ../../nbs/10_cli/02_inputs.ipynb #203cc1c9
 def is_bundled(data: str) -> bool:
@@ -135,6 +135,13 @@ def weight_hint(table: Table, roles: Roles, known: list[str]) -> list[str]:
         return []
     return [f"Each row counts once; if {quoted(name)} says how often, give --weight {name}." for name in unused[:1]]
 
+# %% ../../nbs/10_cli/02_inputs.ipynb #a310570b
+def orders_for(table: Table, known: Iterable[Attribute], options: Flags) -> dict[str, Any]:
+    orders: dict[str, Any] = {one.name: one.outcomes for one in known if one.is_ordered}
+    if options.get("summary"):
+        orders |= read_table(options["summary"]).orders
+    return {name: order for name, order in orders.items() if name in table.frame}
+
 # %% ../../nbs/10_cli/02_inputs.ipynb #bcb0f851
 def training_events(data: str, options: Flags, known: list[Attribute] | None = None) -> tuple[Events, list[str]]:
     "The events to learn from, with notes. `known` is an old model's attributes, and last its class."
@@ -143,8 +150,9 @@ def training_events(data: str, options: Flags, known: list[Attribute] | None = N
         table, roles = open_table(data, options)
         table, names = respelled(table, known), [one.name for one in known]
         roles = with_target(table, replace(roles, target=names[-1]) if known and roles.target is None else roles)
+        roles = replace(roles, ordered=orders_for(table, known[:-1], options) | dict(roles.ordered or {}))
         labels = [replace(label, name=roles.target) for label in known[-1:]]
-        known = [*(one for one in known[:-1] if not one.is_empty), *labels]
+        known = [*(one for one in known[:-1] if not one.is_empty and one.name not in (roles.ordered or ())), *labels]
         kept = find_names(column_names(options.get("keep") or (), table), list(table.frame.columns), "--keep")
         aside = [] if is_bundled(data) else identifiers(table, roles, [*names, *kept, options.get("split") or ""])
         events, table = table_events(table, replace(roles, ignore=[*roles.ignore, *aside]), known)

@@ -29,7 +29,7 @@ from ..model.estimator.classifier import UChooClassifier, load_model
 from ..model.export.listing import aligned, policy_notes
 from ..model.export.text import name_text
 from ..model.rules.checking import overruled
-from ..report.suspects import suspects
+from ..report.suspects import identifiers, leaks
 from ..tree.progress import watching
 
 if TYPE_CHECKING:
@@ -63,7 +63,7 @@ def read_sources(data: str, options: Flags, old: UChooClassifier | None = None) 
         summary = read_summary(options["summary"], events) if options.get("summary") else None
         rules = expert_rules(options["rules"], events, options) if options.get("rules") else None
     if summary is not None:
-        notes.append(f"Summary from {Path(options['summary']).name}: of {summary.total_weight:,.0f} older cases.")
+        notes.append(f"Summary from {Path(options['summary']).name}: {summary.total_weight:,.0f} older cases.")
     if rules is not None:
         notes.append(f"Rules from {Path(options['rules']).name}: {len(rules):,}.")
     return Sources(events, summary, rules, notes)
@@ -100,7 +100,9 @@ def fit(data: str, output: Path, options: Flags) -> None:
 
         table = model.check_rules(sources.rules, sources.events)
         sources.notes.extend(["", frame_text(rule_table(table)), *overruled(table), ""])
-    sources.notes.extend(f"To check: {check.text}" for check in suspects(sources.events, model.fitted_))
+    rows = sources.events[np.isfinite(sources.events.weights) & (sources.events.weights > 0)]
+    checks = [*leaks(rows[:: 1 + len(rows) // 50_000]), *identifiers(rows, model.fitted_)]  # a sample shows a leak
+    sources.notes.extend(f"To check: {check.text}" for check in checks)
     _saved(model, output, sources.events, sources.notes)
 
 # %% ../../nbs/10_cli/05_learning.ipynb #bc71a6ef

@@ -148,14 +148,10 @@ class Sectioned(click.Command):
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         sections: dict[str, list[tuple[str, str]]] = {heading: [] for heading in ("Options", *_HEADINGS)}
+        headings = {(name, one["help"]): head for head, group in _HEADINGS.items() for name, one in group.items()}
         for option in self.get_params(ctx):
-            if record := option.get_help_record(ctx):
-                owners = (
-                    head
-                    for head, group in _HEADINGS.items()
-                    if group.get(option.name or "", {}).get("help") == record[1]
-                )
-                sections[next(owners, "Options")].append(record)
+            if isinstance(option, click.Option) and (record := option.get_help_record(ctx)):
+                sections[headings.get((option.name or "", option.help), "Options")].append(record)
         for heading in filter(sections.get, sections):
             with formatter.section(heading):
                 formatter.write_dl(sections[heading])

@@ -55,4 +55,5 @@ def read_summary(path: str, events: Events) -> Events:
         table = respelled(read_table(path), known)
         if not re.fullmatch("weight_*", weight := table.frame.columns[-1]):
             raise ValueError("this is no summary, since its last column is not `weight`; `uchoo summarize` makes one")
-        return table_events(table, with_target(table, Roles(events.target, weight)), known)[0]
+        roles = with_target(table, Roles(events.target, weight))
+        return table_events(table, roles, [one for one in known if one.name not in table.orders])[0]

@@ -96,6 +96,6 @@ def answers(fitted: Fitted) -> list[tuple[str, str]]:
     "For each node, its answer and that answer's probability, or `withheld` and what the answer would have been."
     names, verdicts = [name_text(label) for label in fitted.classes], (field.tolist() for field in fitted.verdicts)
     return [
-        (names[chosen], chance_text(p)) if answered else ("withheld", f"{names[chosen]} {chance_text(p)}")
+        (names[chosen], chance_text(p)) if answered else ("withheld", f"{names[chosen]} at {chance_text(p)}")
         for chosen, p, answered in zip(*verdicts, strict=True)
     ]
