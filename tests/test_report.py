@@ -70,6 +70,8 @@ def test_with_costs_the_verdict_is_about_costs():
     y, study = frame["class"], studied(frame, model)
     cost = confusion(y, cross_decide(model, frame.drop(columns="class"), y)["prediction"]).cost({"bad": 5})
     pattern = rf"mean cost is {cost:.3f} .* Always saying bad, .* costs {(y == 'good').mean():.3f}"
+    before, after = (result.cost({"bad": 5}) / result.coverage for result in (study.confusion, words.filtered(study)))
+    assert after < before if study.best_filter else "lowers the cost" in words.filter_sentence(study)
     assert re.search(pattern, words.verdict(study)[1]) and "held-out cost" in words.small_sentence(study)
 
 
@@ -84,7 +86,7 @@ def test_an_experts_rules_are_checked():
     study = studied(loans(), rules=Events.from_frame(sheet, "class", weight="weight"), cv=3)
     assert study.rule_table["obeyed"].iloc[0] == 1 and kinds(study).count("rules") == 1
     assert study.held.weight.sum() == 900 and "firm" in render_page(study)
-    assert f"home = rent, {study.rule_table['correct'].iloc[0]:.1%} of" in words.finding(study)
+    assert "100.0%" not in words.finding(study)  # which is what the firm rule says, and not the table
     assert set(study.small.predict(loans(seed=1).assign(home="rent"))) == {"bad"}
 
 

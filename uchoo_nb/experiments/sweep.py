@@ -13,7 +13,7 @@ import pandas as pd
 
 from ..data.masses import Floats
 from .cross import cross_fit
-from .held_out import HeldOut
+from .held_out import HeldOut, policy_of
 from ..metrics.labels import positive_class
 from ..metrics.matrix import ratio
 from ..model.estimator.classifier import UChooClassifier
@@ -142,11 +142,21 @@ ROUND_FILTERS = np.array([0, *(float(f"{digits}e{power}") for power in range(-7,
 
 
 def watched_class(held: HeldOut) -> int:
-    "The position of the positive class, or else of the rarest."
+    "The position of the positive class, or else of the rarest of those that cost most to miss."
     classes, totals = held.classes.tolist(), held.weight @ held.shares
     with suppress(ValueError):
         return int(classes.index(positive_class(classes, held.options.pos_label)))
-    return int(np.where(totals > 0, totals, np.inf).argmin())
+    harm = (totals > 0) * (1 + (0 if held.costs is None else held.costs.max(axis=1)))
+    return int(np.where(harm == harm.max(), totals, np.inf).argmin())
+
+
+def _costs_by_filter(held: HeldOut, filters: Floats) -> Floats:
+    (chosen, _, answered), referral = held.with_options(leaf_filter=0).verdict, held.options.referral_cost
+    prices, weight = policy_of(held).expected_cost(held.shares, chosen), held.weight * answered
+    spent, given = _surviving(filters, held.descent.leaf_share, weight * prices, weight)
+    return np.asarray(
+        ratio(spent, given) if referral is None else referral + (spent - referral * given) / held.weight.sum()
+    )
 
 
 def recommended_filter(held: HeldOut, table: pd.DataFrame) -> float:
@@ -154,6 +164,8 @@ def recommended_filter(held: HeldOut, table: pd.DataFrame) -> float:
     watched, (chosen, _, answered) = watched_class(held), held.with_options(leaf_filter=0).verdict
     right = held.weight * held.shares[:, watched] * (answered & (chosen == watched))
     (found,) = _surviving(table["leaf_filter"].to_numpy(), held.descent.leaf_share, right)
+    if held.costs is not None or held.options.referral_cost is not None:
+        table = table.assign(error=_costs_by_filter(held, table["leaf_filter"].to_numpy()))
     with suppress(ValueError):
         return best_leaf_filter(table[reaches(found, 0.8 * found[0])])
     return 0.0

@@ -5,6 +5,7 @@
 # %% ../../nbs/09_report/05_page.ipynb #7e8a3513
 from __future__ import annotations
 
+import re
 from base64 import b64encode
 from collections.abc import Callable
 from io import BytesIO
@@ -138,6 +139,12 @@ def _rule(text: str) -> Markup:
     return Markup(ASIDE.sub(r"<small>\g<0></small>", str(escape(text))))
 
 
+def _outline(text: str) -> list[tuple[int, str]]:
+    "The lines of a tree's text, each with its depth in place of its bars."
+    matches = (re.match(r"((?:\|   )*)(.*)", line) for line in text.split("\n\n")[0].splitlines())
+    return [(len(match[1]) // 4, match[2]) for match in matches if match]
+
+# %% ../../nbs/09_report/05_page.ipynb #a1cd399a
 def render_page(study: Study) -> str:
     "The whole report as one HTML document."
     templates = jinja2.Environment(
@@ -154,6 +161,7 @@ def render_page(study: Study) -> str:
         small_notes=policy_notes(small),
         colours=dict(zip(map(name_text, small.classes), class_colours(small.classes.tolist()), strict=True)),
         pictures={"small": Markup(to_svg(small)), "full": Markup(to_svg(full, max_leaves=20, max_depth=3))},
+        outline=_outline(study.small.to_text()),
         small_is_wide=layout(small).width > 1100,
         lines=study.model.to_text().splitlines(),
         most_lines=3000,

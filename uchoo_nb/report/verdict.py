@@ -42,13 +42,18 @@ def method_sentence(study: Study) -> str:
     return f"Each case was judged by a tree grown without it, in {counted(folds, 'fold')}{whole}."
 
 # %% ../../nbs/09_report/04_verdict.ipynb #7d059247
+def _has_focus(study: Study) -> bool:
+    "Whether one class is the class of interest."
+    return len(study.held.classes) <= 2 or study.held.options.pos_label is not None or study.held.costs is not None
+
+
 def _plain_rule(study: Study, leaf: int) -> str:
     small = study.small.fitted_
     has_gaps = np.isnan(query_cells(study.events, small.schema, small.named).values).any(axis=0)
     (path,) = along_paths(small, [leaf], lambda j, condition: (j, condition_text(small.schema[j], condition)))
     return rule_text([text if has_gaps[j] else ASIDE.sub("", text) for j, text in path])
 
-
+# %% ../../nbs/09_report/04_verdict.ipynb #d83f402c
 def finding(study: Study) -> str:
     model = study.model
     if model.n_leaves_ == 1:
@@ -56,20 +61,19 @@ def finding(study: Study) -> str:
     order = np.argsort(-model.feature_importances_, kind="stable")
     count = min(3, 1 + int(np.searchsorted(model.feature_importances_[order].cumsum(), 0.9)))
     text = f"The tree goes mainly by {in_a_row([model.fitted_.schema[j].name for j in order[:count]])}."
-    weights, label = study.events.weights, study.held.classes.tolist()[watched_class(study.held)]
-    shares = study.events.class_shares.reindex(columns=[label], fill_value=0).to_numpy()[:, 0]
-    reached = study.small.descend(study.events).leaf
-    cases, found = np.bincount(reached, weights), np.bincount(reached, weights * shares)
-    share, usual = ratio(found, cases, 0).clip(0, 1), found.sum() / cases.sum()
-    told = (
-        cases * (rel_entr(share, usual) + rel_entr(1 - share, 1 - usual)) * (share > usual)
-        if 0 < usual < 1
-        else cases * 0
+    labels = study.held.classes.tolist()
+    labels = [labels[watched_class(study.held)]] if _has_focus(study) else labels
+    shares = study.events.class_shares.reindex(columns=labels, fill_value=0).to_numpy()
+    weights, reached = study.events.weights, study.small.descend(study.events).leaf
+    cases, found = np.bincount(reached, weights), np.array([np.bincount(reached, weights * one) for one in shares.T])
+    share, usual = ratio(found, cases, 0).clip(0, 1), found.sum(axis=1, keepdims=True) / cases.sum()
+    told = np.where(share > usual, rel_entr(share, usual) + rel_entr(1 - share, 1 - usual), 0) * cases
+    told /= 2 + study.small.fitted_.depth[: len(cases)]
+    label, leaf = divmod(int(told.argmax()), len(cases))
+    rise = (
+        f"{percent(share[label, leaf])} of the cases are {name_text(labels[label])}, against {percent(usual[label, 0])}"
     )
-    if not told[leaf := int(told.argmax())] > 0:
-        return text
-    rise = f"{percent(share[leaf])} of the cases are {name_text(label)}, against {percent(usual)} overall"
-    return f"{text} Where {_plain_rule(study, leaf)}, {rise}."
+    return f"{text} Where {_plain_rule(study, leaf)}, {rise} overall." if leaf and told.max() > 0 else text
 
 # %% ../../nbs/09_report/04_verdict.ipynb #dd624b42
 def coverage_sentence(result: Confusion) -> str:
@@ -77,12 +81,12 @@ def coverage_sentence(result: Confusion) -> str:
         return "It answers every case."
     shares = result.per_class["coverage"]
     least = f"{percent(shares.min())} of those that are {name_text(shares.idxmin())}"
-    return f"It answers {percent(result.coverage)} of the cases, and only {least}."
+    return f"It answers {percent(result.coverage)} of the cases, and {least}, the class answered least."
 
 
 def class_sentence(study: Study) -> str:
     scores, label = study.confusion.per_class, study.held.classes.tolist()[watched_class(study.held)]
-    is_named = len(scores) <= 2 or study.held.options.pos_label is not None
+    is_named = _has_focus(study)
     label = label if is_named else scores["recall"].idxmin()
     which = f"the cases that are {name_text(label)}" + ", the class found least" * (not is_named)
     recall, precision = scores["recall"][label], scores["precision"][label]
@@ -139,11 +143,15 @@ def filtered(study: Study) -> Confusion:
 
 
 def filter_sentence(study: Study) -> str:
-    terms = "80% of the cases and half of each class"
+    fitted = study.model.fitted_
+    per_answer = has_costs(fitted) and fitted.options.referral_cost is None
+    loss = "cost of an answer" if per_answer else "mean cost" if has_costs(fitted) else "error"
     if not study.best_filter:
-        return f"No leaf filter is recommended: none lowers the error, keeps the recall, and still answers {terms}."
-    result, before = filtered(study), study.sweep["error"].iloc[0]
-    effect = f"takes the error from {percent(before)} to {percent(result.error)}"
+        terms = "keeps the recall, and still answers 80% of the cases and half of each class"
+        return f"No leaf filter is recommended: none lowers the {loss}, {terms}."
+    results = confusion_of(study.held.with_options(leaf_filter=0)), (result := filtered(study))
+    losses = (loss_of(one, fitted)[0] / (one.coverage if per_answer else 1) for one in results)
+    effect = f"takes the {loss} from {' to '.join(loss_text(one, fitted) for one in losses)}"
     hope = "It was picked on the folds that measure it, so that is a little hopeful."
     return f"A leaf filter of {threshold_text(study.best_filter)} {effect}. {coverage_sentence(result)} {hope}"
 
