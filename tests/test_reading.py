@@ -419,8 +419,15 @@ def test_a_models_words_are_found_under_another_spelling(read):
     )
 
 
-def test_letters_that_are_both_common_stay_apart(read):
-    assert read("x,y\n" + "1,a\n2,A\n3,a\n" * 5).classes.tolist() == ["A", "a"]
+@pytest.mark.parametrize("pair", [["A", "a"], ["hId", "hid"], ["AaBb", "aabb"], ["7A00FF", "7a00ff"]])
+def test_words_whose_case_is_meant_stay_apart(read, pair):
+    assert read("x,y\n" + "1,{0}\n2,{1}\n3,{1}\n".format(*pair) * 5).classes.tolist() == pair
+
+
+def test_a_column_that_counts_the_rows_is_announced(read):
+    with pytest.warns(UserWarning) as heard:
+        read("serial,age,year,y\n" + "".join(f"{k + 1},{k + 18},{k + 1990},{k // 9}\n" for k in range(17)))
+    assert [str(one.message) for one in heard] == ["the column 'serial' counts the rows; `ignore=` leaves it out"]
 
 
 @pytest.mark.parametrize("note", ["plain", "two\nlines,NA,"])
@@ -464,10 +471,12 @@ def parquet(columns, **options):
     return saved.getvalue()
 
 
-def test_parquet_from_spark(read):
+def test_parquet_from_spark(read, tmp_path):
     days = np.array(["9999-12-31", "2024-01-02"], "M8[us]")
     content = parquet({"until": days, "y": [0, 1]}, use_deprecated_int96_timestamps=True, store_schema=False)
-    assert cells(read(content, "t.parquet"), "until") == list(map(pd.Timestamp, days))
+    (events := read(content, "t.parquet")).save(tmp_path / "e.csv")
+    assert cells(events, "until") == list(map(pd.Timestamp, days))
+    assert read_events(tmp_path / "e.csv", weight="weight") == events
     with pytest.raises(ValueError, match=r"row 2, column 'n': .*too long"):
         read(parquet({"n": [2**53, 2**53 + 1, None], "y": [0, 1, 0]}), "t.parquet")
 

@@ -49,7 +49,9 @@ def families_of(values: Iterable[Any]) -> set[str]:
 # %% ../../nbs/01_data/01_cells.ipynb #2ff5784b
 def to_seconds(dates: Any) -> Floats:
     "An array of dates as seconds since 1970, with NaN for the missing ones."
-    if not (isinstance(dates, np.ndarray) and dates.dtype.kind == "M"):
+    if isinstance(dates, list):  # one by one, since pandas 2 would squeeze the year 9999 into nanoseconds
+        dates = np.array([pd.Timestamp(date).asm8 for date in dates], "M8[us]")
+    elif not (isinstance(dates, np.ndarray) and dates.dtype.kind == "M"):
         dates = pd.DatetimeIndex(pd.to_datetime(dates, utc=True, cache=False)).tz_localize(None).to_numpy()
     return np.asarray((dates.astype("M8[us]") - np.datetime64(0, "us")) / np.timedelta64(1, "s"))
 

@@ -49,7 +49,7 @@ def _series_array(series: Any) -> Any:
         if dtype.is_float() or name == "Object" or (dtype.is_integer() and not series.has_nulls()):
             return series.to_numpy()
         if name == "Enum":
-            return pd.Categorical(series.to_arrow().to_pandas(), ordered=False)
+            return pd.Categorical.from_codes(series.to_physical().cast(int).fill_null(-1), dtype.categories.to_list())
         series = (series.cast(str) if name == "Categorical" else series).to_arrow()
     return pd.arrays.ArrowExtensionArray(series)
 

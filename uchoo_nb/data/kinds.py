@@ -52,7 +52,7 @@ _WRONG_TYPE = "is of the wrong type, since this attribute holds"
 
 def has_value(column: Column) -> Mask:
     "A mask of the cells that say something about the kind of their column."
-    return ~column.missing & (column.kinds != Kind.ANY)
+    return np.asarray(~column.missing & (column.kinds != Kind.ANY))
 
 
 def as_numeric(column: Column, is_date: bool = False) -> Column:

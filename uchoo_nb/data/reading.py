@@ -49,7 +49,7 @@ def _numeric(name: str, values: Floats, exact: Any = None, is_date: bool = False
     "The column of `values`, which are the `exact` numbers rounded."
     refuse(name, np.isinf(values), "the value is infinite")
     if exact is not None and len(rows := np.flatnonzero(abs(values) >= EXACT)):
-        merged = pd.Index(values[rows]).duplicated() & ~pd.Index(np.asarray(exact[rows], object), object).duplicated()
+        merged = pd.Series(values[rows]).duplicated() & ~pd.Series(np.asarray(exact[rows], object)).duplicated()
         if merged.any():
             cause = "is too long for a float to tell from another. Name the column in `categorical`, or shorten it"
             raise CellError(name, row := int(rows[merged][0]), f"{exact[row]} {cause}")
@@ -158,7 +158,7 @@ def _from_arrow(array: Any) -> Any:
     if pa.types.is_struct(arrow.type) or pa.types.is_map(arrow.type):
         cells = (dict(cell or {}).items() for cell in arrow.to_pylist())
         return np.array([{key: share for key, share in cell if share is not None} or None for cell in cells], object)
-    if pa.types.is_nested(arrow.type):
+    if pa.types.is_nested(arrow.type) or pa.types.is_null(arrow.type):
         return np.fromiter(arrow.to_pylist(), object)
     return arrow.to_pandas().array if pa.types.is_dictionary(arrow.type) else array
 

@@ -57,10 +57,10 @@ def _column(words: Text, declared: Declared, unquote: Callable[[str], str]) -> A
     if declared.kind == "text":
         return pd.array(texts, TEXT).take(codes)
     if declared.kind == "time":
-        times = pd.to_datetime(pd.Index(texts, object), format="%H:%M:%S", errors="coerce")
+        times = pd.to_datetime(np.array(texts, object), format="%H:%M:%S", errors="coerce")
         found, problem = (times - times.normalize()).array, "is not a time such as 13:05:00"
     elif declared.kind == "date":
-        dates = pd.to_datetime(pd.Index(texts, object), format=declared.date_format, errors="coerce", utc=True)
+        dates = pd.to_datetime(np.array(texts, object), format=declared.date_format, errors="coerce", utc=True)
         found, problem = dates.tz_localize(None).array, "is not a date in the declared format"
     else:
         positions = {outcome: k for k, outcome in enumerate(dict.fromkeys(declared.outcomes))}

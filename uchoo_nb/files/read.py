@@ -6,11 +6,13 @@
 from __future__ import annotations
 
 import os
+import warnings
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
+import numpy as np
 import pandas as pd
 
 from ..data.celltext import parse_heading
@@ -25,7 +27,7 @@ from .roles import Roles, resolved, table_events, unlabelled_rows, with_target
 from .table import Table, check_choice, naming, quoted, read_bytes
 
 # %% auto #0
-__all__ = ['input_files', 'read_table', 'model_types', 'is_empty', 'respelled', 'events_for', 'read_events']
+__all__ = ['input_files', 'read_table', 'model_types', 'respelled', 'events_for', 'read_events']
 
 # %% ../../nbs/02_files/11_read.ipynb #1650885e
 def _sibling(path: Path, extension: str) -> Path | None:
@@ -93,10 +95,6 @@ def model_types(model: Any) -> list[Attribute]:
     return [*model.fitted_.schema, Attribute(model.fitted_.target, tuple(model.fitted_.classes.tolist()))]
 
 
-def is_empty(attribute: Attribute) -> bool:
-    return attribute.is_numeric and attribute.is_empty
-
-
 def respelled(table: Table, known: Iterable[Attribute]) -> Table:
     "The table with the `known` names in place of those that differ from them only in the case of letters."
     names = {one.name for one in known}
@@ -124,6 +122,17 @@ def events_for(model: Any, table: Table, roles: Roles, with_class: bool = True) 
     table = replace(table, frame=table.frame.assign(**dict.fromkeys(unused, gaps)))
     others = present - names - {roles.target, roles.weight, roles.groups}
     return table_events(table, replace(roles, ignore=list(others)), [*schema, replace(label, name=roles.target or "")])
+
+# %% ../../nbs/02_files/11_read.ipynb #c3b99e1f
+def _warn_of_counters(events: Events) -> Events:
+    for name, values in ((one.name, one.values) for one in events._columns if one.attribute.kind == "number"):
+        if (
+            len(values) >= 8
+            and values[0] in (0, 1)
+            and all((np.diff(part) == 1).all() for part in (values[:8], values))
+        ):
+            warnings.warn(f"the column {quoted(name)} counts the rows; `ignore=` leaves it out", stacklevel=3)
+    return events
 
 # %% ../../nbs/02_files/11_read.ipynb #ef236044
 def read_events(
@@ -203,4 +212,4 @@ def read_events(
         table = read_table(path, sheet=sheet, encoding=encoding, separator=separator, decimal=decimal, header=header)
         if model is not None:
             return events_for(model, table, roles)[0]
-        return table_events(table, with_target(table, roles))[0]
+        return _warn_of_counters(table_events(table, with_target(table, roles))[0])

@@ -20,7 +20,7 @@ from .table import quoted
 __all__ = ['plain_spelling', 'without_slips']
 
 # %% ../../nbs/02_files/12_spellings.ipynb #d3f7ca25
-_CASE_MATTERS = re.compile(r"(?i)(?:([a-z])\1)+|(?=.*\d)[\w-]{6,}", re.ASCII)
+_CASE_MATTERS = re.compile(r"(?i:([a-z])\1)+|.*[a-z][A-Z].*|(?=.*\d)[\w-]{6,}", re.ASCII)
 
 
 def plain_spelling(word: str) -> str:
