@@ -78,7 +78,7 @@ def slivers(model: UChooClassifier, X: pd.DataFrame) -> int:
     """The cuts in columns of whole numbers that lie neither on a whole number nor halfway between two."""
     tree, count = model.fitted_.tree, 0
     for test in map(tree.test, np.flatnonzero(~tree.is_leaf)):
-        if not test.routes and (X.iloc[:, test.attribute].dropna() % 1 == 0).all():
+        if not test.routes and not (X.iloc[:, test.attribute].to_numpy() % 1 > 0).any():
             count += abs(test.cut) < 1e300 and abs(2 * test.cut - round(2 * test.cut)) > 1e-9
     return count
 
@@ -96,29 +96,26 @@ def tables(folder: Path) -> Iterator[tuple[str, pd.DataFrame, pd.DataFrame]]:
 
 def trials(training: pd.DataFrame, test: pd.DataFrame, learner: str, count: int, times: list[float]) -> Iterator[Row]:
     """For each random rule and weight: the obedience on new cases, and the rise in the error outside the rule."""
-    rng, rows, X = (
-        np.random.default_rng(len(training)),
-        Events.from_frame(training, "class"),
-        test.drop(columns="class"),
-    )
+    rng, X = np.random.default_rng(len(training)), training.drop(columns="class")
+    rows, cases = Events.from_frame(training, "class"), Events.from_frame(test, "class")
     plain = LEARNERS[learner]().fit(rows)
-    was_wrong = plain.predict(X) != test["class"].to_numpy()
+    was_wrong = plain.predict(cases) != test["class"].to_numpy()
     for number in range(count):
-        cells = random_rule(training.drop(columns="class"), rng)
+        cells = random_rule(X, rng)
         covered, inside = training["class"][covers(cells, training)], covers(cells, test)
         rivals = [label for label in rows.classes if label != covered.mode()[0]]
         answer = rng.choice(rivals) if number % 2 else covered.mode()[0]
         for factor in times:
             rule = cells | {"class": answer, "weight": factor * len(covered)}
             model = fitted_with(LEARNERS[learner](), rows, rule, WAYS[number % 3]) if factor else plain
-            said = model.predict(X)
+            said = model.predict(cases)
             yield {
                 "Rule": "against the data" if number % 2 else "with the data",
                 "Weight": factor,
                 "Obeyed": 100 * np.mean(said[inside] == answer) if inside.any() else np.nan,
                 "Error outside": 100 * np.mean(1.0 * (said != test["class"].to_numpy())[~inside] - was_wrong[~inside]),
                 "Leaves": model.n_leaves_ / plain.n_leaves_,
-                "Slivers": slivers(model, X.reindex(X.index.union(training.index)).fillna(training)),
+                "Slivers": slivers(model, X),
             }
 
 

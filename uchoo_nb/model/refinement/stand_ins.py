@@ -16,7 +16,7 @@ from .leaf_events import closed_range, weighty_leaves
 from ...tree.descent import descend
 
 # %% auto #0
-__all__ = ['PULL', 'MOST_CELLS', 'COPIES', 'TRUST', 'stand_ins']
+__all__ = ['PULL', 'MOST_CELLS', 'COPIES', 'TRUST', 'EACH', 'stand_ins']
 
 # %% ../../../nbs/05_model/5_refinement/01_stand_ins.ipynb #55fb6508
 PULL = 3.0
@@ -46,12 +46,13 @@ def _mend(values: Floats, known: Floats, attribute: Attribute, condition: Condit
 
 # %% ../../../nbs/05_model/5_refinement/01_stand_ins.ipynb #bf305159
 MOST_CELLS, COPIES, TRUST = 4_000_000, 4, 0.5
+EACH = 1
 
 
 def _models(
     fitted: Fitted, new: Events, leaves: Longs, labels: Longs, trust: float, rng: np.random.Generator
 ) -> Floats:
-    "For stand-ins of these `leaves` and `labels`, the values of a new row each."
+    "For stand-ins of these `leaves` and `labels`, the values of new rows."
     cells, shares = query_cells(new, fitted.schema, named=True), new.class_shares[fitted.classes.tolist()].to_numpy()
     ends, own = (
         descend(fitted.tree, cells, fitted.leaf_share).leaf,
@@ -59,11 +60,15 @@ def _models(
     )
     order = np.lexsort((*cells.values.T, own))
     values, weights, ends, own = cells.values[order], new.weights[order], ends[order], own[order]
-    rows, trusted = _drawn(0 * own, weights, 0 * labels, rng)[0], rng.random(len(labels)) < trust
-    for groups, wanted in [(own, labels), (own * fitted.tree.size + ends, labels * fitted.tree.size + leaves)]:
-        nearer, weight = _drawn(groups, weights, wanted, rng)
-        rows = np.where(trusted & (rng.random(len(labels)) * (weight + PULL) < weight), nearer, rows)
-    return np.asfortranarray(values[rows])
+    out = np.empty((len(labels), len(fitted.schema)), order="F")
+    for j in range(out.shape[1]):
+        if j == 0 or EACH:
+            rows, trusted = _drawn(0 * own, weights, 0 * labels, rng)[0], rng.random(len(labels)) < trust
+            for groups, wanted in [(own, labels), (own * fitted.tree.size + ends, labels * fitted.tree.size + leaves)]:
+                nearer, weight = _drawn(groups, weights, wanted, rng)
+                rows = np.where(trusted & (rng.random(len(labels)) * (weight + PULL) < weight), nearer, rows)
+        out[:, j] = values[rows, j]
+    return out
 
 # %% ../../../nbs/05_model/5_refinement/01_stand_ins.ipynb #8455f6f0
 def stand_ins(fitted: Fitted, new: Events, factors: Floats) -> Events:

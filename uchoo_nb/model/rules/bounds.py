@@ -67,8 +67,8 @@ def _opened(conditions: list[Condition], least: float, most: float) -> list[Cond
     return opened
 
 # %% ../../../nbs/05_model/4_rules/02_bounds.ipynb #678a8993
-def as_cut(rules: list[Rule], sheet: Sheet, coverage: Coverage) -> list[Rule]:
-    "The rules, with their bounds where the tree will cut."
+def as_cut(rules: list[Rule], sheet: Sheet, coverage: Coverage, weights: Floats) -> list[Rule]:
+    "The rules, with their bounds where the tree will cut, and the condition that the least weight meets in front."
     boxes = [dict(rule.conditions) for rule in rules]
     for column in {column for box in boxes for column in box if sheet.schema[column].is_numeric}:
         naming = [at for at, box in enumerate(boxes) if column in box]
@@ -85,4 +85,5 @@ def as_cut(rules: list[Rule], sheet: Sheet, coverage: Coverage) -> list[Rule]:
                 boxes[at][column] = Condition(high=ALL_KNOWN)
             else:
                 del boxes[at][column]
+    boxes = [dict(sorted(box.items(), key=lambda one: coverage(dict([one])) @ weights)) for box in boxes]
     return [rule._replace(conditions=box) for rule, box in zip(rules, boxes, strict=True)]

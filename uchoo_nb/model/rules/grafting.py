@@ -9,17 +9,19 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ...data.masses import Floats, Longs, Masses
+from ...data.columns import counting
+from ...data.masses import Floats, Longs, Mask, Masses
 from ..estimator.fitted import Fitted
 from ..export.conditions import Condition, branch_conditions
 from .outline import Outline, Region
 from .reading import Rule
 from ...tree.descent import all_ends
-from ...tree.nodes import Records, Tree
+from ...tree.learn import Finish
+from ...tree.nodes import Records, Tree, blank_nodes
 from ...tree.probabilities import prune_by_loss, soft_counts
 from ...tree.pruning import tidy
+from ...tree.risk import risks, stakes_of
 from ...tree.routing import flatten
 from ...tree.size import prune_to_size
 
@@ -104,7 +106,7 @@ def _with_rules(proba: Floats, rows: float, region: Region, outline: Outline, ru
     return _as_shares(evidence * _as_shares(proba + outline.votes.table[region.met].sum(axis=0)) + 1 / proba.shape[1])
 
 # %% ../../../nbs/05_model/4_rules/06_grafting.ipynb #af51b513
-COST, EXPECTED = 0.25, 0.5
+COST, EXPECTED = 0.5, 0.5
 
 
 def _trimmed(copy: Tree, counts: Floats, proba: Floats, cost: float) -> Tree:
@@ -115,31 +117,26 @@ def _trimmed(copy: Tree, counts: Floats, proba: Floats, cost: float) -> Tree:
     return _tidied(copy._replace(counts=counts, proba=mass))[0]
 
 # %% ../../../nbs/05_model/4_rules/06_grafting.ipynb #87fae0c3
-def _scions(outline: Outline, rules: list[Rule], stock: Stock, items: Records, cost: float) -> dict[int, Tree]:
-    "The tree for each leaf of the outline."
-    ends, scions = all_ends(outline.tree, stock.cells), {}
+def _by_region(outline: Outline, cells: Masses, items: Records) -> list[Records]:
+    "For each node of the outline, the part of `items` that ends there. They are in the order of their events."
+    ends, first = all_ends(outline.tree, cells), items["event"].searchsorted(np.arange(len(cells.values) + 1))
     ends = ends[ends["node"].argsort(kind="stable")]
-    reached, (edges, stump) = np.zeros(len(stock.cells.values)), _edges_and_stump(ends, outline, stock)
+    sizes = np.diff(first)[ends["row"]]
+    parts = items[np.repeat(first[ends["row"]], sizes) + counting(sizes)]
+    parts["weight"] *= np.repeat(ends["mass"], sizes)
+    return np.split(parts, np.repeat(ends["node"], sizes).searchsorted(np.arange(1, outline.tree.size)))
+
+
+def _scions(outline: Outline, rules: list[Rule], stock: Stock, items: Records, cost: float) -> dict[int, Tree]:
+    "The tree for each leaf of the outline. Where the rules have decided, it is a single leaf."
+    parts, whole, scions = _by_region(outline, stock.cells, items), stock.fitted.tree, {}
     for node, region in outline.regions.items():
-        own = ends[edges[node] : edges[node + 1]]
-        reached[own["row"]] = own["mass"]
-        here = items[np.flatnonzero(reached[items["event"]])]
-        here["weight"] *= reached[here["event"]]
-        reached[own["row"]] = 0
-        copy = _tidied(stump)[0] if outline.votes.decide(region) else stock.copy_for(region)
-        counts = _counted(copy, stock.cells, here)
+        leaf = Tree(blank_nodes(1), whole.routes[:0], whole.counts[:1], whole.proba[:1])
+        copy = leaf if outline.votes.decide(region) else stock.copy_for(region)
+        counts = _counted(copy, stock.cells, parts[node])
         proba = _with_rules(_adjusted(copy, counts), counts[0].sum(), region, outline, rules)
         scions[node] = _trimmed(copy, counts, proba, cost)
     return scions
-
-
-def _edges_and_stump(ends: Records, outline: Outline, stock: Stock) -> tuple[Longs, Tree]:
-    tree = stock.fitted.tree
-    root = tree.nodes[:1].copy()
-    root["arity"] = 0
-    return ends["node"].searchsorted(np.arange(outline.tree.size + 1)), Tree(
-        root, tree.routes[:0], tree.counts[:1], tree.proba[:1]
-    )
 
 # %% ../../../nbs/05_model/4_rules/06_grafting.ipynb #c63a9835
 def _add_rules(scions: dict[int, Tree], outline: Outline, rules: list[Rule]) -> None:
@@ -172,37 +169,29 @@ def _joined(outline: Tree, scions: dict[int, Tree]) -> Tree:
     return Tree(nodes, routes, counts, mass)
 
 # %% ../../../nbs/05_model/4_rules/06_grafting.ipynb #d0297c8c
-def _bound(tree: Tree, outline: Tree, max_leaves: int | None, max_depth: int) -> None:
-    "Cut the copies down until the tree is within its limits."
-    mass, depth = tree.proba, np.zeros(tree.size, int)
+def _bound(tree: Tree, stays: Mask, finish: Finish, max_depth: int) -> None:
+    "Cut the copies down until the tree is within its limits. The tests marked in `stays` stay."
+    depth = np.zeros(tree.size, int)
     for node in np.flatnonzero(~tree.is_leaf).tolist() if max_depth < tree.size else ():
         depth[tree.children(node)] = depth[node] + 1
     tree.nodes["arity"][depth >= max_depth] = 0
-    if max_leaves is not None and len(tree.leaves) > max_leaves:
-        losses = mass.sum(axis=1) - (mass * _as_shares(mass)).sum(axis=1)
-        prune_to_size(tree.nodes, np.where(outline, np.inf, losses), max_leaves)
+    if finish.max_leaves is not None and len(tree.leaves) > finish.max_leaves:
+        losses = risks(tree.proba, stakes_of(finish.costs, tree.proba[0]))
+        prune_to_size(tree.nodes, np.where(stays, np.inf, losses), finish.max_leaves)
 
 # %% ../../../nbs/05_model/4_rules/06_grafting.ipynb #56ed0259
 class Graft(NamedTuple):
-    "A finished tree, and for each rule the nodes that stand for the regions in which it is met."
+    "A finished tree, and where its nodes came from."
 
     tree: Tree
-    regions: NDArray[np.int64]  # the node of the outline that each node was, or a greater number
+    regions: Longs  # the node of the outline that each node was, or a greater number
 
 
-def grafted(
-    outline: Outline,
-    rules: list[Rule],
-    stock: Stock,
-    items: Records,
-    cost: float,
-    max_leaves: int | None,
-    max_depth: int,
-) -> Graft:
+def grafted(outline: Outline, rules: list[Rule], stock: Stock, items: Records, finish: Finish, max_depth: int) -> Graft:
     "The outline with a trimmed copy of `stock` in each open region. `items` are the rows' class weights."
-    scions = _scions(outline, rules, stock, items, cost)
+    scions = _scions(outline, rules, stock, items, 0.0 if finish.leaf_cost is None else COST)
     _add_rules(scions, outline, rules)
     tree, origin = _tidied(_joined(outline.tree, scions))
-    _bound(tree, np.isin(origin, np.flatnonzero(~outline.tree.is_leaf)), max_leaves, max_depth)
+    _bound(tree, np.isin(origin, np.flatnonzero(~outline.tree.is_leaf)), finish, max_depth)
     tree, kept = _tidied(tree)
     return Graft(tree._replace(proba=_as_shares(tree.proba)), origin[kept])

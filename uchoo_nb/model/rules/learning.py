@@ -7,15 +7,17 @@ from __future__ import annotations
 
 import numpy as np
 
+from ...data.cells import POINTS
 from ...data.masses import Attribute, Floats, Masses
 from ..estimator.fitted import Fitted
 from ..export.conditions import Condition
 from .bounds import as_cut
 from .checking import Coverage
-from .grafting import COST, Graft, Stock, grafted
-from .lessons import Lessons
+from .grafting import Graft, Stock, grafted
+from .lessons import ENOUGH, Lessons
 from .outline import Outline, outline_of
 from .reading import Rule, Sheet, text_of, warn_of
+from ...tree.descent import descend
 from ...tree.learn import Finish, learn
 from ...tree.limits import Settings
 from ...tree.monotony import monotone
@@ -25,7 +27,7 @@ from ...tree.pruning import name_branches
 from ...tree.routing import flatten
 
 # %% auto #0
-__all__ = ['MOST_REGIONS', 'MOST_FIRM_REGIONS', 'FEW', 'learn_with_rules']
+__all__ = ['MOST_REGIONS', 'MOST_FIRM_REGIONS', 'learn_with_rules']
 
 # %% ../../../nbs/05_model/4_rules/07_learning.ipynb #1b6b6c7d
 def _width(condition: Condition, attribute: Attribute) -> float:
@@ -41,110 +43,148 @@ def _say(rule: Rule, covered: float, sheet: Sheet) -> float:
     volume = np.prod([_width(condition, sheet.schema[column]) for column, condition in rule.conditions.items()])
     return 1.0 if rule.is_firm else float(min(rule.weight / (covered + max(volume, 1e-12)), 1e100))
 
-# %% ../../../nbs/05_model/4_rules/07_learning.ipynb #0739c7d7
+# %% ../../../nbs/05_model/4_rules/07_learning.ipynb #af0e64b4
+MOST_REGIONS, MOST_FIRM_REGIONS = 500, 20_000
+
+
+def _shown(
+    sheet: Sheet, covered: Floats, coverage: Coverage, weights: Floats, max_leaves: int | None, max_depth: int
+) -> tuple[list[int], Outline | None]:
+    "The positions of the rules that the outline shows, and that outline."
+    rules, has_rows = sheet.rules, len(weights) > 0
+    firm, heavy = np.array([rule.is_firm for rule in rules]), np.array([rule.weight for rule in rules]) >= covered
+    for chosen in dict.fromkeys(map(tuple, (heavy, firm | (heavy & (covered < ENOUGH) & has_rows), firm))):
+        if not (shown := np.flatnonzero(chosen).tolist()):
+            return [], None
+        most = 4 * len(shown) + (MOST_FIRM_REGIONS if firm[shown].all() else MOST_REGIONS)
+        cut, says = (
+            as_cut([rules[at] for at in shown], sheet, coverage, weights),
+            [_say(rules[at], covered[at], sheet) for at in shown],
+        )
+        alone = not has_rows and all(chosen)
+        if outline := outline_of(cut, np.array(says), sheet.schema, min(most, max_leaves or most), max_depth, alone):
+            return shown, outline
+    raise ValueError(
+        f"the firm rules in {_places([rules[at] for at in shown])} need more than {_room(max_leaves, max_depth)}. "
+        "Allow a larger tree, or give some of them a finite weight"
+    )
+
+
+def _places(rules: list[Rule]) -> str:
+    return ", ".join(rule.place for rule in rules[:5]) + f" and {len(rules) - 5:,} more" * (len(rules) > 5)
+
+
+def _room(max_leaves: int | None, max_depth: int) -> str:
+    limits = [f"max_leaves={max_leaves}"] * (max_leaves is not None) + [f"max_depth={max_depth}"] * (max_depth < 2**30)
+    return f"a tree with {' and '.join(limits)} can hold" if limits else "one tree can hold"
+
+# %% ../../../nbs/05_model/4_rules/07_learning.ipynb #52b30a65
+def _doubts(sheet: Sheet, covered: Floats, others: list[int], has_rows: bool, room: str) -> list[str]:
+    idle = [rule for rule, weight in zip(sheet.rules, covered, strict=True) if has_rows and not weight]
+    doubts = [f"The rule in {rule.place} ({text_of(rule, sheet)}) covers no row." for rule in idle]
+    if crowded := [sheet.rules[at] for at in others if sheet.rules[at].weight >= covered[at]]:
+        advice = "They are learnt from as rows are, and check_rules tells how far each is obeyed."
+        doubts.insert(0, f"The rules in {_places(crowded)} have too many bounds: more than {room}. {advice}")
+    return doubts
+
+# %% ../../../nbs/05_model/4_rules/07_learning.ipynb #b4c3be7f
 def _voted(problem: Problem, voters: list[tuple[Rule, float]], coverage: Coverage, weights: Floats) -> Problem:
-    "The problem in which each rule has added its say to the rows that it covers."
+    "The problem in which each rule has dealt its weight out to the rows that it covers, which weigh the given amount."
     if not voters:
         return problem
     table = np.zeros((problem.classes, len(weights)))
-    for rule, say in voters:
+    for rule, weight in voters:
         covered = coverage(rule.conditions)
         for label in np.flatnonzero(rule.shares):
-            table[label] += covered * (say * rule.shares[label])
+            table[label] += covered * (rule.weight / weight * rule.shares[label])
     scale = np.minimum(1, 2 / (1 + table.sum(axis=0)))
     table *= weights
-    np.add.at(table, (problem.items["label"], problem.items["event"]), problem.items["weight"])
+    table[problem.items["label"], problem.items["event"]] += problem.items["weight"]
     event, label = np.nonzero(table.T)
     items = np.empty(len(event), ITEM)
     items["event"], items["label"], items["weight"] = event, label, table[label, event] * scale[event]
     return problem._replace(items=items)
 
-# %% ../../../nbs/05_model/4_rules/07_learning.ipynb #278b3100
-def _with_stand_ins(problem: Problem, cells: Masses, rules: list[Rule]) -> tuple[Problem, Masses]:
+# %% ../../../nbs/05_model/4_rules/07_learning.ipynb #13565e6f
+def _points(condition: Condition, attribute: Attribute) -> Floats:
+    if condition.outcomes is not None:
+        return np.array(sorted(condition.outcomes), float)
+    low, high = max(np.nextafter(condition.low, np.inf), attribute.low), min(condition.high, attribute.high)
+    return np.unique(np.linspace(low, high, POINTS))
+
+
+def _with_events(problem: Problem, cells: Masses, rules: list[Rule]) -> tuple[Problem, Masses]:
     "The problem with an event for each rule, spread over its region and missing elsewhere."
     if not rules:
         return problem, cells
     size, width = cells.values.shape
-    spread, points = np.full((size + len(rules), width), -1, np.int32), []
+    spread, points, added = np.full((size + len(rules), width), -1, np.int32), list[Floats](), []
     spread[:size] = cells.spread if cells.spread.size else -1
     for row, rule in enumerate(rules, size):
+        added += [(row, label, rule.weight * rule.shares[label]) for label in np.flatnonzero(rule.shares)]
         for column, condition in rule.conditions.items():
-            attribute, spread[row, column] = problem.schema[column], len(cells.start) - 1 + len(points)
-            ends = max(np.nextafter(condition.low, np.inf), attribute.low), min(condition.high, attribute.high)
-            points.append(np.unique(np.linspace(*ends, 10) if condition.outcomes is None else list(condition.outcomes)))
+            spread[row, column] = len(cells.start) - 1 + len(points)
+            points.append(_points(condition, problem.schema[column]))
     sizes = np.array([len(part) for part in points], np.int64)
     values = np.vstack([cells.values, np.full((len(rules), width), np.nan)])
     start, mass = np.append(cells.start, cells.start[-1] + sizes.cumsum()), np.repeat(1 / sizes, sizes)
     cells = Masses(values, spread, start, np.concatenate([cells.point, *points]), np.append(cells.mass, mass))
-    added = [
-        (row, label, rule.weight * rule.shares[label])
-        for row, rule in enumerate(rules, size)
-        for label in np.flatnonzero(rule.shares)
-    ]
     items = np.append(problem.items, np.array(added, ITEM))
     return problem._replace(cells=flatten(cells), items=items, unasked=tuple(range(width))), cells
 
-# %% ../../../nbs/05_model/4_rules/07_learning.ipynb #af0e64b4
-MOST_REGIONS, MOST_FIRM_REGIONS, FEW = 500, 20_000, 20
+# %% ../../../nbs/05_model/4_rules/07_learning.ipynb #fa53f827
+def _rows_tree(
+    problem: Problem, cells: Masses, outline: Outline, settings: Settings, finish: Finish, n_jobs: int | None
+) -> Tree:
+    if finish.max_leaves is not None and len(problem.items):
+        is_open = np.zeros((outline.tree.size, 1))
+        is_open[[node for node, region in outline.regions.items() if not outline.votes.decide(region)]] = 1
+        items = problem.items.copy()
+        items["weight"] *= descend(outline.tree._replace(proba=is_open), cells).proba[items["event"], 0]
+        problem = problem._replace(items=items[items["weight"] > 0])
+        finish = finish._replace(max_leaves=finish.max_leaves - len(outline.regions) + 1)
+    if len(problem.items):
+        return learn(problem, settings, finish, n_jobs)
+    even = np.full((1, problem.classes), 1 / problem.classes)
+    return Tree(blank_nodes(1), np.empty(0, ROUTE), even, even)
 
-
-def _shown(
-    lessons: Lessons, says: Floats, covered: Floats, coverage: Coverage, max_leaves: int | None, max_depth: int
-) -> tuple[list[int], Outline | None]:
-    "The positions of the rules that the outline shows, and that outline."
-    rules, has_rows = lessons.rules, len(lessons.data.weights) > 0
-    firm = np.array([rule.is_firm for rule in rules])
-    heavy = np.array([rule.weight for rule in rules]) >= covered
-    for chosen in dict.fromkeys(map(tuple, (heavy, firm | (heavy & (covered < FEW) & has_rows), firm))):
-        if not (shown := np.flatnonzero(chosen).tolist()):
-            return [], None
-        most = 4 * len(shown) + (MOST_FIRM_REGIONS if firm[shown].all() else MOST_REGIONS)
-        cut, alone = as_cut([rules[at] for at in shown], lessons.sheet, coverage), not has_rows and all(chosen)
-        if outline := outline_of(
-            cut, says[shown], lessons.data.schema, min(most, max_leaves or most), max_depth, alone
-        ):
-            return shown, outline
-    limits = [f"max_leaves={max_leaves}"] * (max_leaves is not None) + [f"max_depth={max_depth}"] * (max_depth < 2**30)
-    raise ValueError(
-        f"the firm rules in {', '.join(rules[at].place for at in shown[:5])}{', …' * (len(shown) > 5)} need a larger "
-        f"tree than {' and '.join(limits) or f'{most:,} leaves'}. Allow more, or give some of them a finite weight"
-    )
-
-# %% ../../../nbs/05_model/4_rules/07_learning.ipynb #a0500297
+# %% ../../../nbs/05_model/4_rules/07_learning.ipynb #03b47792
 def _monotone(graft: Graft, outline: Outline, rules: list[Rule], signs: tuple[int, ...]) -> Tree:
     tree = monotone(graft.tree, signs)
-    for node in graft.regions[np.abs(tree.proba - graft.tree.proba).max(axis=1) > 1e-9].tolist():
-        for rule in outline.votes.firm.intersection(outline.regions[node].met if node in outline.regions else ()):
-            raise ValueError(f"the firm rule in {rules[rule].place} goes against monotonic_cst, so both cannot hold")
+    changed = graft.regions[tree.is_leaf & (np.abs(tree.proba - graft.tree.proba).max(axis=1) > 1e-9)]
+    for node in outline.regions.keys() & set(changed.tolist()):
+        if firm := outline.votes.firm.intersection(outline.regions[node].met):
+            raise ValueError(f"the firm rule in {rules[min(firm)].place} goes against monotonic_cst: both cannot hold")
     return tree
 
-# %% ../../../nbs/05_model/4_rules/07_learning.ipynb #52b30a65
+# %% ../../../nbs/05_model/4_rules/07_learning.ipynb #b04c5de1
+def _rank(rule: Rule) -> tuple[float, str]:
+    conditions = [(column, *one[:2], sorted(one.outcomes or ())) for column, one in rule.conditions.items()]
+    return -rule.weight, repr((conditions, rule.shares.tolist()))
+
+
 def learn_with_rules(
     problem: Problem, lessons: Lessons, settings: Settings, finish: Finish, n_jobs: int | None = None
 ) -> Tree:
     "The tree of `problem`, which holds the rows of `lessons`, and of its rules."
     if not lessons.rules:
         return learn(problem, settings, finish, n_jobs)
-    data, sheet, coverage = lessons.data, lessons.sheet, Coverage(lessons.data.cells)
+    data, rules, limits = lessons.data, sorted(lessons.rules, key=_rank), (finish.max_leaves, settings.max_depth)
+    sheet, coverage = Sheet(rules, data.schema, data.classes), Coverage(data.cells)
     weights = np.bincount(problem.items["event"], problem.items["weight"], len(data.weights))
-    covered = np.array([coverage(rule.conditions) @ weights for rule in sheet.rules])
-    says = np.array([_say(rule, weight, sheet) for rule, weight in zip(sheet.rules, covered, strict=True)])
-    shown, outline = _shown(lessons, says, covered, coverage, finish.max_leaves, settings.max_depth)
-    others = np.setdiff1d(np.arange(len(says)), shown)
-    idle = [rule for rule, weight in zip(sheet.rules, covered, strict=True) if len(weights) and not weight]
-    warn_of([f"The rule in {rule.place} ({text_of(rule, sheet)}) covers no row." for rule in idle])
-    problem = _voted(problem, [(sheet.rules[at], says[at]) for at in others if covered[at]], coverage, weights)
-    problem, cells = _with_stand_ins(problem, data.cells, [sheet.rules[at] for at in others if not covered[at]])
+    covered = np.array([coverage(rule.conditions) @ weights for rule in rules])
+    shown, outline = _shown(sheet, covered, coverage, weights, *limits)
+    others = sorted(set(range(len(rules))) - set(shown))
+    warn_of(_doubts(sheet, covered, others, len(weights) >= ENOUGH, _room(*limits)))
+    problem = _voted(problem, [(rules[at], covered[at]) for at in others if covered[at]], coverage, weights)
+    problem, cells = _with_events(problem, data.cells, [rules[at] for at in others if not covered[at]])
     if outline is None:
         return learn(problem, settings, finish, n_jobs)
-    rules = [sheet.rules[at] for at in shown]
-    if len(problem.items):
-        tree = learn(problem, settings, finish, n_jobs)
-    else:
-        even = np.full((1, problem.classes), 1 / problem.classes)
-        tree = Tree(blank_nodes(1), np.empty(0, ROUTE), even, even)
-    stock, cost = Stock(Fitted(tree, data.schema, data.classes), cells), 0.0 if finish.leaf_cost is None else COST
-    graft = grafted(outline, rules, stock, problem.items, cost, finish.max_leaves, settings.max_depth)
+    stock = Stock(
+        Fitted(_rows_tree(problem, cells, outline, settings, finish, n_jobs), data.schema, data.classes), cells
+    )
+    rules = [rules[at] for at in shown]
+    graft = grafted(outline, rules, stock, problem.items, finish, settings.max_depth)
     if finish.crisp:
         name_branches(graft.tree.nodes)
     return _monotone(graft, outline, rules, finish.monotonic) if any(finish.monotonic) else graft.tree

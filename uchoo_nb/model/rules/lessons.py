@@ -17,7 +17,7 @@ from .estimates import among_rows
 from .reading import Rule, Sheet, is_rule, read_rules, refuse_clashes, warn_of
 
 # %% auto #0
-__all__ = ['Lessons', 'read_lessons']
+__all__ = ['ENOUGH', 'Lessons', 'read_lessons']
 
 # %% ../../../nbs/05_model/4_rules/04_lessons.ipynb #efd37939
 class Lessons(NamedTuple):
@@ -25,10 +25,6 @@ class Lessons(NamedTuple):
 
     data: TrainingSet  # the observations, with the rules' outcomes and classes
     rules: list[Rule]
-
-    @property
-    def sheet(self) -> Sheet:
-        return Sheet(self.rules, self.data.schema, self.data.classes)
 
 # %% ../../../nbs/05_model/4_rules/04_lessons.ipynb #f9718201
 def _rows(events: Events, whole: Events) -> TrainingSet:
@@ -49,6 +45,9 @@ def _widened(data: TrainingSet, sheet: Sheet) -> TrainingSet:
     return data._replace(schema=sheet.schema, classes=sheet.classes, labels=labels)
 
 # %% ../../../nbs/05_model/4_rules/04_lessons.ipynb #2ec9df44
+ENOUGH = 10  # rows, for it to mean something that none of them is of some kind
+
+
 def _novelties(data: TrainingSet, sheet: Sheet) -> list[str]:
     "A sentence for each rule that names an outcome or a class that no row has."
     doubts, classes = [], Attribute(data.target, tuple(data.classes.tolist()))
@@ -78,7 +77,7 @@ def read_lessons(
 ) -> Lessons:  # fmt: skip
     "The input of `fit` as rows and rules. With `published`, rules of finite weight stay events."
     plain, tables = None, list[Events]()
-    if not isinstance(X, Events) or not (len(X) and (X.weights.any() or rules is not None)):
+    if not isinstance(X, Events) or (rules is None and not X.weights.any()):
         plain = training_set(X, y, sample_weight, categorical=categorical)
     if plain is not None and not plain.cells.spread.size and (rules is None or not published):
         data = plain
@@ -97,5 +96,5 @@ def read_lessons(
     written = Events.concat(tables) if tables[1:] else tables[0]
     sheet = read_rules(written[written.weights > 0], data.schema, data.classes)
     refuse_clashes(sheet)
-    warn_of(_novelties(data, sheet) if len(data.weights) else [])
+    warn_of(_novelties(data, sheet) if len(data.weights) >= ENOUGH else [])
     return Lessons(_widened(data, sheet), sheet.rules)

@@ -54,9 +54,9 @@ def is_rule(events: Events) -> NDArray[np.bool_]:
     is_range, is_blank = np.isin(kinds, [Kind.BETWEEN, Kind.ABOVE, Kind.BELOW]), (kinds < 0) & ~is_plain
     is_free = is_blank | (kinds == Kind.ANY) | (kinds == Kind.UNASKED)
     is_sparse = (kinds == Kind.UNASKED).any(axis=0) & (2 * is_free.sum(axis=0) >= len(kinds))
-    is_declared = (kinds == Kind.ANY).any(axis=0) | (
-        (is_range.any(axis=0) | is_sparse) & (_weight_of_equals(events) > 1)
-    )
+    is_declared = (kinds == Kind.ANY).any(axis=0) | (is_sparse & (events.weights > 1))
+    is_sheet = len(rows) == len(found) and events.weights[is_declared].sum() > events.weights[~is_declared].sum()
+    is_declared |= is_range.any(axis=0) & (is_sheet | (_weight_of_equals(events) > 1))
     is_measured = (is_plain & is_numeric).sum(axis=0) >= (is_free | is_range).sum(axis=0)
     found[rows] |= is_declared & ~is_measured & ~((kinds == Kind.SHARES) & is_numeric).any(axis=0)
     return np.asarray(found)
