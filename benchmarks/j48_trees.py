@@ -11,7 +11,7 @@ import pandas as pd
 from benchmarks.learners import Learner, estimator, has_j48, j48
 from benchmarks.tables import Table, print_markdown, read_tables
 from uchoo_nb import UChooClassifier
-from uchoo_nb.model.estimator.fitted import likeliest
+from uchoo_nb.model.estimator.policy import likeliest
 
 
 def describe(pruned: Learner, unpruned: Learner, tables: Sequence[Table]) -> pd.DataFrame:

@@ -24,15 +24,15 @@ class Table(NamedTuple):
             yield test if test.all() else ~test, test
 
 
-def read_tables(data: Path) -> list[Table]:
-    """Each `uci/*.parquet` under `data`: a table with a `class` and a `fold` column."""
+def read_tables(data: Path, group: str = "uci") -> list[Table]:
+    """Each Parquet file in the folder `group` of `data`: a table with a `class` and a `fold` column."""
     tables = []
-    for path in sorted((data / "uci").glob("*.parquet")):
+    for path in sorted((data / group).glob("*.parquet")):
         frame = pd.read_parquet(path)
         y, fold = pd.factorize(frame.pop("class"), sort=True)[0], frame.pop("fold").to_numpy()
         tables.append(Table(path.stem, frame, y, fold))
     if not tables:
-        raise SystemExit(f"{data / 'uci'} holds no Parquet files")
+        raise SystemExit(f"{data / group} holds no Parquet files")
     return tables
 
 

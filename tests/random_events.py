@@ -63,12 +63,12 @@ def as_events(frame):
     return Events.from_frame(frame, "class", weight="weight")
 
 
-def assert_same_tree(one, other):
+def assert_same_tree(one, other, atol=1e-9):
     one, other = one.fitted_.tree, other.fitted_.tree
     for name in ("attribute", "first", "arity", "cut", "gap", "other"):
         assert_array_equal(one.nodes[name], other.nodes[name], strict=True)
     assert_array_equal(one.routes, other.routes, strict=True)
     for name in ("low", "high", "share"):
-        assert_allclose(one.nodes[name], other.nodes[name], atol=1e-9, strict=True, equal_nan=False)
-    assert_allclose(one.counts, other.counts, atol=1e-9, strict=True, equal_nan=False)
-    assert_allclose(one.proba, other.proba, atol=1e-9, strict=True, equal_nan=False)
+        assert_allclose(one.nodes[name], other.nodes[name], atol=atol, strict=True, equal_nan=False)
+    assert_allclose(one.counts, other.counts, atol=atol, strict=True, equal_nan=False)
+    assert_allclose(one.proba, other.proba, atol=atol, strict=True, equal_nan=False)

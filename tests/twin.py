@@ -16,7 +16,7 @@ from scipy.special import rel_entr
 from scipy.stats import norm
 
 from uchoo_nb import textbook
-from uchoo_nb.textbook import Node, Sample, grow, info, measures
+from uchoo_nb.textbook import Node, Sample, grow, measures
 
 EPS, ALL_KNOWN = 1e-6, np.finfo(float).max
 
@@ -45,7 +45,8 @@ class Question(textbook.Test):
                 if self.gap is None
                 else np.where(is_gap, sample.weights * (branch == self.gap), part.weights)
             )
-            yield part._replace(weights=weights * (weights >= self.lightest))
+            note = {("spread", self.attribute): None} if self.gap is None else {}
+            yield Sample(weights * (weights >= self.lightest), part.classes, part.cells | note)
 
 
 def one_hot(x, count):
@@ -79,9 +80,6 @@ class Twin:
         self.X, self.y, self.total, p = X, y, w.sum(), self.p
         is_large = self.total > 5000 and p.criterion == "net_gain" and p.group_outcomes
         self.most_cuts, self.lightest = (256, w * min(self.total / 1e6, 0.1)) if is_large else (np.inf, 0)
-        self.info, self.least_gain = info(np.bincount(y, w)), 0
-        if p.criterion == "net_gain" and p.leaf_cost:
-            self.least_gain = p.leaf_cost * (max(1, self.total / 1000) ** 0.25 - 1) / np.log(2)
         few = [n < 0.3 * w.sum() - EPS or n == 0 for n in self.outcomes]
         self.averaged = few if any(few) else [True] * len(few)
         cells = {a: one_hot(X[:, a], count) for a, count in enumerate(self.outcomes)}
@@ -114,7 +112,8 @@ class Twin:
             best = Offer(*measures(table, total), np.eye(len(table), dtype=bool)) if is_fair else None
         known, gaps = table.sum(axis=0), np.maximum(counts - table.sum(axis=0), 0)
         has_gaps = p.missing != "spread" and min(known.sum(), gaps.sum()) > EPS
-        price = (p.missing == "auto") * (np.count_nonzero(counts) - 1) / 2 * np.log2(max(total, 2)) / total
+        has_gaps &= p.missing == "branch" or ("spread", a) not in sample.cells
+        price = (p.missing == "auto") * (3 + (np.count_nonzero(counts) - 1) / 2 * np.log2(max(total, 2))) / total
         if best and has_gaps:
             best = self.place_gaps(best, best.members @ table, gaps, price)
         if best:
@@ -216,8 +215,7 @@ class Twin:
         if p.criterion == "c45":
             gains = [offer.gain for a, offer in offers.items() if self.averaged[a]]
             offers = {a: offer for a, offer in offers.items() if gains and offer.gain >= np.mean(gains) - 0.001}
-        is_unexplained = w.sum() >= self.total / 16 and info(self.count(rows, w)) >= 0.9 * self.info
-        best, test = 0 if is_unexplained else self.least_gain / w.sum(), None
+        best, test = 0, None
         for a, (gain, split_info, members, cut, gap, other) in offers.items():
             score = gain if p.criterion == "net_gain" else gain / split_info
             if score > best + self.eps:

@@ -9,6 +9,8 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
 from numba.extending import register_jitable
 
 from .cache import KernelCache
@@ -16,7 +18,7 @@ from .cache import KernelCache
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # %% auto #0
-__all__ = ['Function', 'kernel', 'inline']
+__all__ = ['Function', 'kernel', 'inline', 'subroutine']
 
 # %% ../nbs/00_package/02_compiled.ipynb #5ed85b65
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
@@ -30,6 +32,25 @@ def kernel(function: Function) -> Function:
     return cast(Function, compiled)
 
 # %% ../nbs/00_package/02_compiled.ipynb #846709c9
+class _KeptForCallers(JITCodeLibrary):
+    def _optimize_final_module(self) -> None:
+        self._shared_module = self._final_module.clone()
+        for kept, own in zip(self._shared_module.functions, self._final_module.functions, strict=True):
+            if not own.is_declaration:
+                kept.linkage = "linkonce_odr" if own.linkage.name == "external" else own.linkage
+                own.linkage = "available_externally"
+
+
+class _StepCompiler(Compiler):
+    def __init__(self, typing: Any, target: Any, library: Any, *others: Any) -> None:
+        super().__init__(typing, target, _KeptForCallers(target.codegen(), "step"), *others)
+
+# %% ../nbs/00_package/02_compiled.ipynb #3a7e27c4
 def inline(function: Function) -> Function:
+    "Let kernels call `function`, which must not create arrays, and merge it into them."
+    return register_jitable(forceinline=True, pipeline_class=_StepCompiler, **_OPTIONS)(function)
+
+
+def subroutine(function: Function) -> Function:
     "Let kernels call `function`, which must not create arrays."
-    return register_jitable(forceinline=True, **_OPTIONS)(function)
+    return register_jitable(forceinline=False, pipeline_class=_StepCompiler, **_OPTIONS)(function)

@@ -10,14 +10,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..compiled import inline, kernel
-from ..data.masses import Floats, Longs
+from ..compiled import inline, kernel, subroutine
+from ..data.masses import Floats, Ints, Longs
 from .nodes import ALL_KNOWN, Records
 from .progress import each
 from .routing import Cells, value_at
 
 # %% auto #0
-__all__ = ['BINS', 'GAPS', 'edges_of', 'Bins', 'make_bins', 'count_bins', 'take_away']
+__all__ = ['BINS', 'GAPS', 'GUIDE', 'edges_of', 'Bins', 'guide_cell', 'make_bins', 'count_bins', 'take_away']
 
 # %% ../../nbs/04_tree/35_bins.ipynb #aa01ef87
 BINS = 256
@@ -29,7 +29,9 @@ def edges_of(cells: Cells, events: NDArray[np.uint32], attributes: Longs, outcom
     rows = events[:: len(events) // (8 * BINS) + 1].astype(np.int64)
     sample = np.sort(cells.values[rows * cells.row_step + attributes[:, None] * cells.column_step])
     known = np.count_nonzero(sample == sample, axis=1, keepdims=True)
-    edges = np.fmin(np.take_along_axis(sample, known * np.arange(BINS) // BINS, axis=1), ALL_KNOWN)
+    even = np.arange(BINS) / BINS
+    places = known * (0.2 * even + 0.8 * np.sin(even * np.pi / 2) ** 2)
+    edges = np.fmin(np.take_along_axis(sample, places.astype(np.int64), axis=1), ALL_KNOWN)
     few = (outcomes > 0) & (outcomes <= GAPS)
     edges[few] = np.arange(BINS) - 1
     edges[:, :-1] = np.where(edges[:, :-1] == edges[:, 1:], np.nextafter(edges[:, :-1], -np.inf), edges[:, :-1])
@@ -47,19 +49,37 @@ class Bins(NamedTuple):
     large: int  # the number of items from which a node is large
 
 # %% ../../nbs/04_tree/35_bins.ipynb #939f4bd5
+GUIDE = 2048
+
+
+@inline
+def guide_cell(value: float, low: float, scale: float) -> np.uint32:
+    return np.uint32(min(GUIDE - 1.0, max(0.0, (value - low) * scale)))
+
+
 @kernel
-def _encode(cells: Cells, attributes: Longs, edges: Floats, codes: NDArray[np.uint8], start: int, stop: int) -> None:
-    for first in range(start, stop, 128):
+def _encode(cells: Cells, attributes: Longs, edges: Floats, codes: NDArray[np.uint8], start: int, guides: Ints) -> None:
+    for first in range(0, len(codes), 256):
         for slot, attribute in enumerate(attributes):
-            own = edges[slot]
-            for event in range(np.uint64(first), np.uint64(min(first + 128, stop))):
-                value, code = value_at(cells, np.int64(event), attribute), np.uint64(0)
-                for power in range(7, -1, -1):
-                    step = np.uint64(1 << power)
-                    code += step * np.uint64(not value <= own[code + step])
-                codes[event, slot] = code
+            own, guide = edges[slot], guides[slot]
+            low, scale = own[1], min(GUIDE / (own[GAPS - 1] / 2 - own[1] / 2) / 2, 1e300)
+            if not first:
+                code = guide[GUIDE] = 0  # the last number is the most edges in one cell
+                for cell in range(GUIDE):
+                    guide[cell] = code
+                    while code < GAPS - 1 and guide_cell(own[code + 1], low, scale) == cell:
+                        code += 1
+                    guide[GUIDE] = max(guide[GUIDE], code - guide[cell])
+            for row in range(np.uint64(first), np.uint64(min(first + 256, len(codes)))):
+                value = value_at(cells, start + np.int64(row), attribute)
+                found, left = np.uint64(guide[guide_cell(value, low, scale)]), np.uint64(guide[GUIDE])
+                while left:
+                    step = (left + np.uint64(1)) >> np.uint64(1)
+                    found += step * np.uint64(own[min(found + step, np.uint64(GAPS))] < value)
+                    left -= step
+                codes[row, slot] = found if value == value else GAPS
 
-
+# %% ../../nbs/04_tree/35_bins.ipynb #d87f9f64
 def make_bins(
     cells: Cells, items: Records, outcomes: Longs, binned: NDArray[np.bool_], large: int, n_jobs: int | None
 ) -> Bins:
@@ -70,14 +90,18 @@ def make_bins(
     edges = edges_of(cells, items["event"], attributes, outcomes[binned])
     single = np.nextafter(edges, np.inf) == np.roll(edges, -1, axis=1)
     single[(outcomes[binned] > 0) & (outcomes[binned] <= GAPS)] = True
-    events, step = int(items["event"].max()) + 1, 200_000 // len(attributes) + 1
-    codes = np.empty((events, len(attributes)), np.uint8)
-    starts = range(0, events, step)
-    each(lambda start: _encode(cells, attributes, edges, codes, start, min(start + step, events)), starts, n_jobs)
+    codes = np.empty((int(items["event"].max()) + 1, len(attributes)), np.uint8)
+    step = min(len(codes) // 4 + 1, 65_536)
+
+    def encode(start: int) -> None:
+        guides = np.empty((len(attributes), GUIDE + 1), np.int32)
+        _encode(cells, attributes, edges, codes[start : start + step], start, guides)
+
+    each(encode, range(0, len(codes), step), n_jobs if codes.size > 500_000 else 1)
     return Bins(slot, edges, single, codes, large)
 
 # %% ../../nbs/04_tree/35_bins.ipynb #35eba63f
-@inline
+@subroutine
 def count_bins(codes: NDArray[np.uint8], items: Records, histogram: Floats) -> None:
     "Fill `histogram`, of slots × (bins + 1) × classes."
     slots, rows, classes = histogram.shape
@@ -85,10 +109,15 @@ def count_bins(codes: NDArray[np.uint8], items: Records, histogram: Floats) -> N
         for row in range(rows):
             for c in range(classes):
                 histogram[slot, row, c] = 0
-    for item in items:
-        row_codes, label, weight = codes[item["event"]], item["label"], item["weight"]
-        for slot in range(slots):
-            histogram[slot, np.uint64(row_codes[slot]) + np.uint64(1), label] += weight
+    for start in range(0, len(items), 128):
+        for item in items[start : start + 128]:
+            histogram[0, np.uint64(codes[item["event"], 0]) + np.uint64(1), item["label"]] += item["weight"]
+            if slots > 1:
+                histogram[-1, np.uint64(codes[item["event"], -1]) + np.uint64(1), item["label"]] += item["weight"]
+        for item in items[start : start + 128]:
+            row_codes, label, weight = codes[item["event"]], item["label"], item["weight"]
+            for slot in range(1, slots - 1):
+                histogram[slot, np.uint64(row_codes[slot]) + np.uint64(1), label] += weight
     for slot in range(slots):
         for c in range(classes):
             total = 0.0
@@ -96,7 +125,7 @@ def count_bins(codes: NDArray[np.uint8], items: Records, histogram: Floats) -> N
                 total = histogram[slot, row, c] = total + histogram[slot, row, c]
 
 
-@inline
+@subroutine
 def take_away(histogram: Floats, part: Floats) -> None:
     "Subtract one histogram from another."
     for slot in range(histogram.shape[0]):

@@ -37,7 +37,6 @@ KIND = np.dtype(
         ("averaged", np.bool_),  # whether its gain counts toward the mean
         ("at_middle", np.bool_),  # whether its cuts stay exactly halfway between two values
         ("asked", np.bool_),  # whether every event had the column
-        ("missing", np.int32),  # what becomes of its gaps
     ],
     align=True,
 )
@@ -59,13 +58,13 @@ def charge(cuts: int, settings: Settings) -> float:
 # %% ../../nbs/04_tree/09_choice.ipynb #5efef47b
 @inline
 def make_offer(
-    entries: Entries, outcomes: Outcomes, rows: int, sums: Sums, kind: Any, settings: Settings,
+    entries: Entries, outcomes: Outcomes, rows: int, sums: Sums, kind: Any, missing: int, settings: Settings,
     floor: float, slack: float, offer: Any,
 ) -> None:  # fmt: skip
     "Fill `offer` from an attribute's known `entries`, or its `rows` of `outcomes`. A cut must gain over `floor`."
     offer["admissible"], offer["gain"], offer["arity"], offer["below"] = False, 0, 2, 0
     offer["gap"] = offer["other"] = NO_BRANCH
-    least, (has_evidence, told) = settings.min_leaf_weight, weigh_gaps(sums, kind["missing"])
+    least, (has_evidence, told) = settings.min_leaf_weight, weigh_gaps(sums, missing)
     if kind["is_cut"]:
         offer_cut(entries, sums, least_side(sums, settings), max(floor - told, 0.0), slack, offer)
     elif settings.grouped:
@@ -75,7 +74,7 @@ def make_offer(
     if has_evidence and offer["admissible"]:
         if kind["is_cut"]:
             tabulate_sides(entries, sums, offer["below"], outcomes)
-        place_gaps(outcomes, 2 if kind["is_cut"] else rows, sums, told, kind["missing"], slack, offer)
+        place_gaps(outcomes, 2 if kind["is_cut"] else rows, sums, told, missing, slack, offer)
     if offer["admissible"]:
         offer["gain"] -= charge(offer["cuts"], settings)
         offer["admissible"] = offer["gain"] > slack or not kind["is_cut"]

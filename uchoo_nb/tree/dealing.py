@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..compiled import inline
+from ..compiled import inline, subroutine
 from ..data.masses import Floats
 from .divide import BUDGET, Division, piece
 from .entries import MISSING, Entries
@@ -23,7 +23,7 @@ from .sorting import copy
 __all__ = ['deal_items', 'deal_entries', 'deal_masses', 'deal']
 
 # %% ../../nbs/04_tree/34_dealing.ipynb #37f57263
-@inline
+@subroutine
 def deal_items(items: Records, size: int, lower: int, division: Division, has_lists: bool) -> tuple[int, int]:
     "Divide the first `size` of `items`, with part `lower` in front, and note their places. Return the two sizes."
     parts, low, high = division.parts, 0, 0
@@ -82,7 +82,7 @@ def deal_masses(
     return low, high
 
 # %% ../../nbs/04_tree/34_dealing.ipynb #d5cf3bcc
-@inline
+@subroutine
 def deal(lists: Lists, level: int, node: Any, routes: Records, pivot: int, lower: int, division: Division) -> None:
     "Replace the lists at `level` by those of the two parts."
     bounds, listed = lists.bounds, 0

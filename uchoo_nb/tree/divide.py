@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..compiled import inline
+from ..compiled import inline, subroutine
 from ..data.masses import Floats, Ints
 from .entries import FRAGMENT, MISSING, Entries
 from .nodes import NO_BRANCH, Records
@@ -66,7 +66,7 @@ def side_of(node: Any, routes: Records, pivot: int, value: float, parts: Records
     return np.nan if (branch == NO_BRANCH) & (value == MISSING) else 1.0 * (branch <= pivot)
 
 
-@inline
+@subroutine
 def share_out(entries: Entries, node: Any, routes: Records, pivot: int, division: Division) -> None:
     "Fill `division.share`, and each part's range of branches."
     share, total, parts = division.share, division.mass, division.parts
@@ -114,7 +114,7 @@ def weigh_gaps_in(items: Records, division: Division, side: int, lightest: float
     part["size"] += size
 
 # %% ../../nbs/04_tree/11_divide.ipynb #438e1950
-@inline
+@subroutine
 def weigh_parts(items: Records, division: Division, lightest: float) -> tuple[bool, bool]:
     "Count each part's items and weights. Return whether any item is in pieces, and whether none was dropped."
     counts, one, other, gaps, known, known_first = division.counts, 0, 0, 0, 0.0, 0.0

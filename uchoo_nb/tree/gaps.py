@@ -8,7 +8,7 @@ from __future__ import annotations
 import math
 from typing import Any
 
-from ..compiled import inline
+from ..compiled import inline, subroutine
 from ..data.masses import Floats
 from .entries import Entries, label_at, weight_at
 from .gain import Outcomes, Sums, put_row, weight_of, xlogx
@@ -16,7 +16,7 @@ from .limits import AUTO, SPREAD, TOLERANCE
 from .nodes import ALL_KNOWN
 
 # %% auto #0
-__all__ = ['mixing_loss', 'weigh_gaps', 'tabulate_sides', 'place_gaps', 'offer_gaps']
+__all__ = ['SUSPICION', 'mixing_loss', 'weigh_gaps', 'tabulate_sides', 'place_gaps', 'offer_gaps']
 
 # %% ../../nbs/04_tree/08_gaps.ipynb #5cf975ee
 @inline
@@ -30,6 +30,9 @@ def mixing_loss(sums: Sums, counts: Floats) -> float:
     return loss + xlogx(sums.table, weight + gaps) - xlogx(sums.table, weight) - xlogx(sums.table, gaps)
 
 # %% ../../nbs/04_tree/08_gaps.ipynb #f1d17071
+SUSPICION = 3.0
+
+
 @inline
 def weigh_gaps(sums: Sums, missing: int) -> tuple[bool, float]:
     "Whether the gaps count as evidence, and the bits that they tell, less their price."
@@ -38,7 +41,7 @@ def weigh_gaps(sums: Sums, missing: int) -> tuple[bool, float]:
         return False, 0.0
     told = mixing_loss(sums, sums.known)
     if missing == AUTO:
-        told -= 0.5 * (len(sums.present) - 1) * math.log2(max(weight, 2.0))
+        told -= SUSPICION + 0.5 * (len(sums.present) - 1) * math.log2(max(weight, 2.0))
     return missing != AUTO or told > 0, max(told, 0.0)
 
 # %% ../../nbs/04_tree/08_gaps.ipynb #150f07a3
@@ -57,7 +60,7 @@ def tabulate_sides(entries: Entries, sums: Sums, below: float, outcomes: Outcome
             sums.left[c] = sums.known[c] - outcomes.counts[0, k]
 
 # %% ../../nbs/04_tree/08_gaps.ipynb #e775a17e
-@inline
+@subroutine
 def place_gaps(outcomes: Outcomes, rows: int, sums: Sums, told: float, missing: int, slack: float, offer: Any) -> None:
     "Send the gaps, which tell `told` bits, down the best branch of `offer`."
     least_loss, weight = told if missing == AUTO else math.inf, 0.0

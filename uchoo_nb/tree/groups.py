@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from ..compiled import inline
+from ..compiled import inline, subroutine
 from ..data.masses import Floats, Longs
 from .gain import Outcomes, Sums, bits_of, weight_of, xlogx
 from .limits import TOLERANCE
@@ -104,7 +104,7 @@ def scan_order(outcomes: Outcomes, rows: int, sums: Sums, known: float, least: f
     return size
 
 # %% ../../nbs/04_tree/07_groups.ipynb #bcad4a49
-@inline
+@subroutine
 def offer_groups(outcomes: Outcomes, rows: int, sums: Sums, least: float, slack: float, offer: Any) -> None:
     "Offer the best division of the outcomes into two groups, and write it into `outcomes.branch`."
     if rows < 2:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from ..data.masses import Floats
 from .bins import GAPS, make_bins
 from .choice import KIND, averaged
-from .limits import BRANCH, C45, NET_GAIN, SPREAD, Settings, for_table
+from .limits import BRANCH, C45, NET_GAIN, Settings, for_table
 from .lists import list_lengths, presort
 from .nodes import ALL_KNOWN, Records
 from .problem import Problem, class_weights
@@ -29,23 +29,18 @@ def kinds_of(problem: Problem, settings: Settings) -> Records:
     kinds["outcomes"] = outcomes = [0 if a.is_numeric else max(len(a.outcomes or ()), 1) for a in schema]
     kinds["is_cut"] = [a.is_numeric or (a.is_ordered and settings.grouped) for a in schema]
     kinds["at_middle"] = [settings.criterion == C45 or a.is_date for a in schema]
-    kinds["averaged"], kinds["asked"], kinds["missing"] = (
-        averaged(outcomes, settings.root_weight),
-        True,
-        settings.missing,
-    )
-    for a in problem.unasked:
-        kinds["asked"][a], kinds["missing"][a] = False, SPREAD
+    kinds["averaged"] = averaged(outcomes, settings.root_weight)
+    kinds["asked"] = [a not in problem.unasked for a in range(len(schema))]
     return kinds
 
 # %% ../../nbs/04_tree/41_grow.ipynb #9f56f04f
-ITEMS_PER_CLASS, FEWEST_BINNED = 400, 4
+ITEMS_PER_CLASS, FEWEST_BINNED = 150, 4
 
 
 def to_bin(problem: Problem, kinds: Records, spread: NDArray[np.bool_], settings: Settings) -> NDArray[np.bool_]:
     "Which attributes large nodes count in histograms."
     binned = ~spread & (kinds["is_cut"] | (kinds["outcomes"] <= GAPS))
-    pays = len(problem.items) >= 4 * ITEMS_PER_CLASS * problem.classes and np.count_nonzero(binned) >= FEWEST_BINNED
+    pays = len(problem.items) >= 8 * ITEMS_PER_CLASS * problem.classes and np.count_nonzero(binned) >= FEWEST_BINNED
     pays = pays and settings.criterion == NET_GAIN and settings.grouped
     return np.asarray(binned & (pays and settings.root_weight < 1e10 * problem.items["weight"].min()))
 

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..compiled import inline
+from ..compiled import inline, subroutine
 from ..data.masses import Floats
 from .choice import short_cut
 from .gain import Outcomes
@@ -64,7 +64,7 @@ def write_routes(
     return max(size, 1)  # without a route it would be a numeric test
 
 
-@inline
+@subroutine
 def write_test(node: Any, routes: Records, kind: Any, offer: Any, outcomes: Outcomes, rows: int, grouped: bool) -> None:
     "Give `node` the test of `offer`."
     node["arity"], node["gap"], node["other"] = offer["arity"], offer["gap"], offer["other"]

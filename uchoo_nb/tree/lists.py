@@ -10,11 +10,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..compiled import inline, kernel
+from ..compiled import inline, kernel, subroutine
 from ..data.masses import Floats, Longs
 from .entries import FRAGMENT, MISSING, Entries
 from .nodes import Records
-from .problem import class_weights, make_items  # noqa: F401
 from .progress import each
 from .routing import Cells, spread_at, value_at
 from .sorting import Sorting, make_sorting, sort_entries
@@ -76,7 +75,7 @@ def common_value(cells: Cells, items: Records, attribute: int) -> float:
     return best
 
 # %% ../../nbs/04_tree/32_lists.ipynb #c8723bd6
-@inline
+@subroutine
 def list_plain(cells: Cells, lists: Lists, level: int, attribute: int, sorting: Sorting) -> None:
     "Write the sorted entries of an attribute without distributions, for the node at the top of the stack."
     items, start = entries_at(lists, level, attribute).items, lists.bounds[level, attribute]

@@ -9,18 +9,19 @@ from typing import Any
 
 import numpy as np
 
-from ..compiled import inline, kernel
+from ..compiled import inline, kernel, subroutine
 from ..data.masses import Floats
 from .bins import count_bins, take_away
 from .dealing import deal
 from .divide import Division, share_out, weigh_parts
 from .growth import is_leaf, write_test
-from .limits import Settings
+from .limits import AUTO, SPREAD, Settings
 from .lists import Lists, entries_at, list_plain
-from .nodes import ALL_KNOWN, Records
+from .nodes import ALL_KNOWN, NO_BRANCH, Records
 from .ramps import soften
 from .screening import fetch
 from .search import search, sums_at
+from .sorting import copy
 from .state import COUNTED, LISTED, TO_COUNT, TO_LIST, UNTESTED, Work
 
 # %% auto #0
@@ -44,14 +45,17 @@ def place_part(division: Division, side: int, frame: Any, nodes: Records, counts
         part["open"] = not is_leaf(kept, frame["depth"], settings)
 
 # %% ../../nbs/04_tree/39_loop.ipynb #69b2051a
-@inline
+@subroutine
 def stack_parts(work: Work, level: int) -> tuple[int, int]:
     "Replace the frame at `level` by those of its open parts. Return the new height of the stack, and the lower part."
     division, frames, top = work.division, work.frames, level
     parts, larger = division.parts, int(division.parts[1]["size"] > division.parts[0]["size"])
     for c in range(work.dropped.shape[1]):
+        kept = division.counts[0, c] + division.counts[1, c]
         for side in range(2):
-            division.counts[2 + side, c] += parts[side]["share"] * work.dropped[level, c]
+            share = division.counts[side, c] / kept if kept else parts[side]["share"]
+            division.counts[2 + side, c] += share * work.dropped[level, c]
+    copy(work.missing[level], work.missing[level + 1], work.missing.shape[1])
     frames[level + 2] = frames[level]
     for turn in range(2):
         side, frames[top] = larger ^ turn, frames[level + 2]
@@ -143,6 +147,8 @@ def step(work: Work, level: int) -> bool:
     if is_shared and not lists_fit(work.lists, level):
         return False
     frame["whole"] &= not is_shared
+    if node["gap"] == NO_BRANCH and settings.missing == AUTO:
+        work.missing[level, a] = SPREAD
     used["levels"], lower = stack_parts(work, level)
     if used["levels"] > level:
         deal(work.lists, level, node, work.routes, pivot, lower, division)

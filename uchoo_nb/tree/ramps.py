@@ -10,7 +10,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..compiled import inline, kernel
+from ..compiled import inline, kernel, subroutine
 from .entries import MISSING, Entries, entries_of, label_at, weight_at
 from .gain import Sums, make_sums, weight_of
 
@@ -18,7 +18,7 @@ from .gain import Sums, make_sums, weight_of
 __all__ = ['survey', 'keep_near', 'ramp_loss', 'soften', 'fit_ramp']
 
 # %% ../../nbs/04_tree/10_ramps.ipynb #e9d7e640
-@inline
+@subroutine
 def survey(entries: Entries, sums: Sums, cut: float) -> tuple[float, float]:
     "Count the two sides of `cut` into `sums.left` and `sums.block`. Return their weights times their distances."
     lower, upper = 0.0, 0.0
@@ -71,7 +71,7 @@ def ramp_loss(entries: Entries, sums: Sums, near: NDArray[np.uint32], cut: float
     return loss - math.log(product)
 
 # %% ../../nbs/04_tree/10_ramps.ipynb #c0d1ff39
-@inline
+@subroutine
 def soften(
     entries: Entries, sums: Sums, below: float, cut: float, above: float, softness: float, near: NDArray[np.uint32]
 ) -> tuple[float, float]:

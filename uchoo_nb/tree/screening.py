@@ -10,20 +10,20 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..compiled import inline
+from ..compiled import inline, subroutine
 from ..data.masses import Floats, Longs
 from .bins import GAPS
 from .entries import Entries
 from .gain import Outcomes, Sums, put_row
 from .limits import TOLERANCE
 from .lists import listed_value
-from .nodes import Records
+from .nodes import ALL_KNOWN, Records
 from .routing import Cells
 from .skipping import fewest_bits
 
 # %% auto #0
 __all__ = ['read_known', 'tabulate_bins', 'fewest_within', 'fewest_between', 'hot_window', 'cuts_outside', 'Fetched',
-           'make_fetched', 'fetch', 'window_of']
+           'make_fetched', 'fetch', 'pick_window']
 
 # %% ../../nbs/04_tree/36_screening.ipynb #35c15122
 @inline
@@ -34,7 +34,7 @@ def read_known(running: Floats, sums: Sums, dust: float) -> None:
         sums.known[c] = max(sums.total[c] - gaps * (gaps > dust), 0.0)
 
 
-@inline
+@subroutine
 def tabulate_bins(running: Floats, count: int, sums: Sums, dust: float, outcomes: Outcomes) -> int:
     "Fill `outcomes` from the first `count` bins, and return their number."
     row = 0
@@ -48,44 +48,49 @@ def tabulate_bins(running: Floats, count: int, sums: Sums, dust: float, outcomes
 
 # %% ../../nbs/04_tree/36_screening.ipynb #42a3fea6
 @inline
-def fewest_within(running: Floats, start: int, stop: int, sums: Sums, least: float) -> float:
+def fewest_within(running: Floats, start: int, stop: int, corner: int, sums: Sums, least: float) -> float:
     "No cut in the bins `start:stop`, or at their ends, leaves fewer bits than this and `least` weight on each side."
     left, block, right = 0.0, 0.0, 0.0
     for c in sums.present:
-        before, after = running[np.uint64(start), c], running[np.uint64(stop), c]
-        sums.left[c], sums.block[c] = before, after - before
+        before, after = running[np.uint64(start + (corner & 1)), c], running[np.uint64(stop + (corner & 1)), c]
+        sums.left[c], sums.block[c], corner = before, after - before, corner >> 1
         left, block, right = left + before, block + after - before, right + sums.known[c] - after
     return fewest_bits(sums, left, right) if min(left, right) + block >= least - TOLERANCE else np.inf
 
 
-@inline
-def fewest_between(running: Floats, sums: Sums, least: float) -> float:
-    "The bits that a good cut between two bins leaves. Every eighth is tried."
-    bits = np.inf
-    for edge in range(4, GAPS, 8):
-        bits = min(bits, fewest_within(running, edge, edge, sums, least))
+@subroutine
+def fewest_between(running: Floats, first: int, last: int, sums: Sums, least: float) -> float:
+    "The bits that a good cut between two of the bins `first:last` leaves. Some eight are tried."
+    bits, step = np.inf, (last - first) // 9 + 1
+    for edge in range(first + step, last, step):
+        bits = min(bits, fewest_within(running, edge, edge, 0, sums, least))
     return bits
 
 # %% ../../nbs/04_tree/36_screening.ipynb #21e85b16
-@inline
-def hot_window(running: Floats, single: NDArray[np.bool_], sums: Sums, least: float, bits: float) -> tuple[int, int]:
-    "The stretch of bins outside which every cut leaves more than `bits`; empty if all do."
-    start, size, first, last = 0, 16, GAPS, 0
-    while start < GAPS:
-        stop, fewest = min(start + size, GAPS), np.inf
-        ends_only = int(size == 1 and single[start])
-        for end in range(1 + ends_only):
-            fewest = min(fewest, fewest_within(running, start + end, stop - ends_only + end, sums, least))
-        if fewest > bits:
-            start, size = stop, 2 * size
-        elif size > 1:
+@subroutine
+def hot_window(
+    running: Floats, single: NDArray[np.bool_], start: int, end: int, sums: Sums, least: float, bits: float
+) -> tuple[int, int]:
+    "The stretch of the bins `start:end` outside which every cut leaves more than `bits`; empty if all do."
+    size, first, last = 16, GAPS, 0
+    while start < end:
+        stop = min(start + size, end)
+        is_hot = fewest_within(running, start, stop, 0, sums, least) <= bits
+        if is_hot and size == 1 and (single[start] or len(sums.present) <= 4):
+            corner, is_hot = -1, False  # -1 has every bit set
+            while not is_hot and corner < (1 if single[start] else (1 << len(sums.present)) - 1):
+                is_hot = fewest_within(running, start, start, corner, sums, least * single[start]) <= bits
+                corner += 1
+        if is_hot and size > 1:
             size //= 2
-        else:
+        elif is_hot:
             start, first, last = stop, min(first, start), stop
+        else:
+            start, size = stop, 2 * size
     return first, last
 
 # %% ../../nbs/04_tree/36_screening.ipynb #2a088491
-@inline
+@subroutine
 def cuts_outside(
     running: Floats, single: NDArray[np.bool_], first: int, last: int, sums: Sums, least: float, dust: float
 ) -> tuple[int, bool]:
@@ -118,7 +123,7 @@ def make_fetched(position: NDArray[np.uint32]) -> Fetched:
     return Fetched(np.full(1, -1), position, np.empty(size), np.empty(size, np.uint32), np.empty(size))
 
 
-@inline
+@subroutine
 def fetch(cells: Cells, items: Records, attribute: int, fetched: Fetched) -> Entries:
     "An attribute's entries, unsorted."
     if fetched.attribute[0] != attribute:
@@ -129,11 +134,12 @@ def fetch(cells: Cells, items: Records, attribute: int, fetched: Fetched) -> Ent
 
 
 @inline
-def window_of(entries: Entries, low: float, high: float, fetched: Fetched) -> Entries:
-    "Those of the fetched `entries` that are above `low` and at most `high`, and not missing."
-    item, value, size = fetched.window_item, fetched.window_value, np.uint64(0)
-    for i in range(len(entries.value)):
-        x = entries.value[i]
-        item[size], value[size] = i, x
-        size += np.uint64((low < x) & (x <= high) & (x < np.inf))
-    return Entries(entries.items, item[:size], value[:size], value[:0], np.nan)
+def pick_window(values: Floats, low: float, high: float, fetched: Fetched) -> int:
+    "Put those of the `values` that are above `low` and at most `high` into the window, and return their number."
+    size, high = np.uint64(0), min(high, ALL_KNOWN)
+    for i in range(len(values)):
+        fetched.window_item[size] = i
+        size += np.uint64((low < values[i]) & (values[i] <= high))
+    for entry in range(size):
+        fetched.window_value[entry] = values[fetched.window_item[entry]]
+    return int(np.int64(size))

@@ -5,30 +5,36 @@
 # %% ../../nbs/04_tree/38_search.ipynb #66e7c1a7
 from __future__ import annotations
 
-from ..compiled import inline
-from ..data.masses import Floats
-from .bins import GAPS
+import numpy as np
+from numpy.typing import NDArray
+
+from ..compiled import inline, subroutine
+from ..data.masses import Floats, Longs
+from .bins import GAPS, Bins
 from .choice import charge, least_side, make_offer, slack_of, winner
+from .entries import Entries
 from .gain import Sums, bits_of, count_known, tabulate
 from .gaps import weigh_gaps
 from .growth import gain_needed
 from .limits import BRANCH, NET_GAIN, Settings
 from .lists import entries_at
 from .nodes import Records
+from .routing import Cells
 from uchoo_nb.tree.screening import (
+    Fetched,
     cuts_outside,
     fetch,
     fewest_between,
     hot_window,
+    pick_window,
     read_known,
     tabulate_bins,
-    window_of,
 )
-from .sorting import sort_entries
+from .sorting import Sorting, sort_entries
 from .state import COUNTED, Work
 
 # %% auto #0
-__all__ = ['DUST', 'MARGIN', 'sums_at', 'first_floor', 'window_for', 'search']
+__all__ = ['DUST', 'MARGIN', 'sums_at', 'first_floor', 'window_for', 'open_window', 'search']
 
 # %% ../../nbs/04_tree/38_search.ipynb #391ba2cc
 @inline
@@ -45,48 +51,64 @@ def sums_at(old: Sums, counts: Floats, dropped: Floats, whole: bool) -> Sums:
     )
 
 # %% ../../nbs/04_tree/38_search.ipynb #c96253b5
-@inline
+@subroutine
 def first_floor(
-    histogram: Floats, slots: Records, kinds: Records, sums: Sums, settings: Settings, offers: Records
+    histogram: Floats, slots: Longs, kinds: Records, missing: Longs, sums: Sums, settings: Settings
 ) -> float:
     "Bits that the best offer at a large node is sure to gain."
-    floor, most_charged = 0.0, charge(2**32, settings)
+    floor = 0.0
     for a in range(len(slots)):
         if slots[a] >= 0 and kinds[a]["is_cut"]:
             read_known(histogram[slots[a]], sums, DUST * settings.root_weight)
-            offers[a]["gain"] = fewest_between(histogram[slots[a]], sums, least_side(sums, settings))
-            if kinds[a]["missing"] != BRANCH or not weigh_gaps(sums, BRANCH)[0]:
-                floor = max(floor, bits_of(sums, sums.known) - offers[a]["gain"] - most_charged)
-    return floor - MARGIN * settings.root_weight
+            if missing[a] != BRANCH or not weigh_gaps(sums, BRANCH)[0]:
+                left = fewest_between(histogram[slots[a]], 0, GAPS, sums, least_side(sums, settings))
+                floor = max(floor, bits_of(sums, sums.known) - left)
+    return floor - charge(2**32, settings) - MARGIN * settings.root_weight
 
 # %% ../../nbs/04_tree/38_search.ipynb #a6b9de4c
 DUST, MARGIN = 1e-13, 1e-9  # of the table's weight
 
 
-@inline
+@subroutine
 def window_for(
-    running: Floats, single: Records, sums: Sums, missing: int, settings: Settings, floor: float, own: float
+    running: Floats, single: NDArray[np.bool_], sums: Sums, missing: int, settings: Settings, floor: float
 ) -> tuple[int, int]:
-    "The bins that can hold an attribute's best cut, if it beats `floor`. Its good cut between bins leaves `own` bits."
+    "The bins that can hold an attribute's best cut, if it beats `floor`."
     least, bits = least_side(sums, settings), bits_of(sums, sums.known) + weigh_gaps(sums, missing)[1] - floor
-    first, last = 0, GAPS
-    for turn in range(2):
-        if first < last:
-            cuts = cuts_outside(running, single, 0, 0, sums, least, DUST * settings.root_weight)[0] if turn else 0
-            if not turn or bits - charge(cuts, settings) < min(own, bits):
-                most = min(own, bits - charge(cuts, settings)) + MARGIN * settings.root_weight
-                first, last = hot_window(running, single, sums, least, most)
+    dust, margin = DUST * settings.root_weight, MARGIN * settings.root_weight
+    first, last = hot_window(running, single, 0, GAPS, sums, least, bits + margin)
+    if first < last:
+        bits -= charge(cuts_outside(running, single, 0, 0, sums, least, dust)[0], settings)
+        bits = min(bits, fewest_between(running, first, last, sums, least))
+        first, last = hot_window(running, single, first, last, sums, least, bits + margin)
     return first, last
 
+# %% ../../nbs/04_tree/38_search.ipynb #9f53653d
+@subroutine
+def open_window(
+    cells: Cells, items: Records, a: int, bins: Bins, running: Floats, first: int, last: int,
+    sums: Sums, fetched: Fetched, sorting: Sorting,
+) -> Entries:  # fmt: skip
+    "The sorted entries of attribute `a` in the bins `first:last`."
+    for c in sums.present:
+        sums.before[c] = running[first, c]
+    size = 0
+    if first < last:
+        low, high = bins.edges[bins.slot[a], first], bins.edges[bins.slot[a], last]
+        size = pick_window(fetch(cells, items, a, fetched).value, low, high, fetched)
+        sort_entries(fetched.window_item[:size], fetched.window_value[:size], sorting)
+    return Entries(items, fetched.window_item[:size], fetched.window_value[:size], fetched.value[:0], np.nan)
+
 # %% ../../nbs/04_tree/38_search.ipynb #3396c8bd
-@inline
+@subroutine
 def search(work: Work, level: int, sums: Sums) -> tuple[int, int, int]:
     "Fill `work.offers`. Return the winner or -1, its number of outcomes, and how many values had to be sorted."
     (cells, kinds, settings, bins, _), frame, offers = work.shared, work.frames[level], work.offers
     is_large, slack, dust = frame["form"] == COUNTED, slack_of(sums, settings), DUST * settings.root_weight
     needed = floor = gain_needed(frame["weight"], bits_of(sums, sums.total), settings)
+    missing = work.missing[level]
     if is_large:
-        floor = max(floor, first_floor(work.histograms[level], bins.slot, kinds, sums, settings, offers))
+        floor = max(floor, first_floor(work.histograms[level], bins.slot, kinds, missing, sums, settings))
     turn, best, rows, again, effort = 0, -1, 0, False, 0
     while turn <= len(kinds):
         if turn == len(kinds):
@@ -97,32 +119,29 @@ def search(work: Work, level: int, sums: Sums) -> tuple[int, int, int]:
         entries, kind, offer, slot, is_all = entries_at(work.lists, level, a), kinds[a], offers[a], bins.slot[a], True
         offer["admissible"], offer["cuts"], is_empty = False, 0, not len(entries.value)
         if is_large and slot >= 0:
-            running, single, is_empty = work.histograms[level, slot], bins.single[slot], False
+            running, single, is_empty, first, last = (
+                work.histograms[level, slot],
+                bins.single[slot],
+                False,
+                0,
+                GAPS * again,
+            )
             read_known(running, sums, dust)
-            entries = window_of(entries, 0.0, 0.0, work.fetched)
-            if kind["is_cut"]:
-                first, last = (
-                    (0, GAPS)
-                    if again
-                    else window_for(running, single, sums, kind["missing"], settings, floor, offer["gain"])
-                )
-                if first < last:
-                    offer["cuts"], is_all = cuts_outside(
-                        running, single, first, last, sums, least_side(sums, settings), dust
-                    )
-                    entries = fetch(cells, entries.items, a, work.fetched)
-                    entries = window_of(entries, bins.edges[slot, first], bins.edges[slot, last], work.fetched)
-                    sort_entries(entries.item, entries.value, work.sorting)
-                    effort += len(entries.value) + len(entries.items) // 2
-                for c in sums.present:
-                    sums.before[c] = running[first, c]
-            else:
+            if not kind["is_cut"]:
                 rows = tabulate_bins(running, kind["outcomes"], sums, dust, work.outcomes)
+            elif not again:
+                first, last = window_for(running, single, sums, missing[a], settings, floor)
+            if first < last:
+                offer["cuts"], is_all = cuts_outside(
+                    running, single, first, last, sums, least_side(sums, settings), dust
+                )
+            entries = open_window(cells, entries.items, a, bins, running, first, last, sums, work.fetched, work.sorting)
+            effort += (first < last) * (len(entries.value) + len(entries.items) // 2)
         elif not is_empty:
             entries = count_known(entries, sums)
             rows = 0 if kind["is_cut"] else tabulate(entries, sums, work.outcomes)
         if not is_empty:
-            make_offer(entries, work.outcomes, rows, sums, kind, settings, floor, slack, offer)
+            make_offer(entries, work.outcomes, rows, sums, kind, missing[a], settings, floor, slack, offer)
         is_ahead = offer["admissible"] and offer["gain"] > floor
         again = is_ahead and not is_all and offer["cuts"] < settings.most_cuts
         floor = offer["gain"] if is_ahead and not again and settings.criterion == NET_GAIN else floor

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..compiled import inline
+from ..compiled import inline, subroutine
 from ..data.masses import Floats, Longs
 from .entries import MISSING
 
@@ -67,7 +67,7 @@ def fill_buckets(item: NDArray[np.uint32], value: Floats, sorting: Sorting) -> i
     return last if low < high else 0
 
 # %% ../../nbs/04_tree/31_sorting.ipynb #7fec59b7
-@inline
+@subroutine
 def sort_entries(item: NDArray[np.uint32], value: Floats, sorting: Sorting) -> None:
     "Sort `value`, and `item` along with it. Equal values keep their order."
     runs, waiting = sorting.runs, int(len(value) > HANDFUL)

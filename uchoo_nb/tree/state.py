@@ -10,11 +10,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..data.masses import Floats
+from ..data.masses import Floats, Longs
 from .bins import BINS, Bins
 from .divide import Division, make_division
 from .gain import OFFER, Outcomes, Sums, make_outcomes, make_sums
-from .limits import Settings
+from .limits import SPREAD, Settings
 from .lists import Lists
 from .nodes import ROUTE, Records, blank_nodes
 from .routing import Cells
@@ -59,6 +59,7 @@ class Work(NamedTuple):
     frames: Records
     histograms: Floats  # of the frames that are counted, which are the lowest
     dropped: Floats  # frames × classes: the weight that is in a node's counts, but not in its items
+    missing: Longs  # frames × attributes: what becomes of the gaps
     nodes: Records
     routes: Records
     counts: Floats
@@ -78,7 +79,9 @@ def make_work(shared: Shared, lists: Lists, counts: Floats, frame: tuple[int, in
     room, levels = 2 * widest + min(items // 2, 1000), len(lists.bounds)
     frames, nodes, all_counts = np.empty(levels, FRAME), blank_nodes(room), np.zeros((room, classes))
     frames[0], nodes["weight"][0], all_counts[0] = frame, counts.sum(), counts
-    stack = frames, np.empty((2, slots, BINS + 1, classes)), np.zeros((levels, classes))
+    missing = np.empty((levels, len(entries)), np.int64)
+    missing[0] = np.where(shared.kinds["asked"], shared.settings.missing, SPREAD)
+    stack = frames, np.empty((2, slots, BINS + 1, classes)), np.zeros((levels, classes)), missing
     tree = nodes, np.empty(room, ROUTE), all_counts, np.array([(1, 1, 0)], USED)
     search = np.zeros(len(entries), OFFER), make_sums(counts), make_outcomes(widest + 1, classes)
     spare = make_division(items, max(entries), classes), make_sorting(items if slots else 0)
@@ -103,6 +106,7 @@ def enlarged(work: Work) -> Work:
         frames=_longer(work.frames, height),
         histograms=_longer(work.histograms, 2 * int(counted) + 2),
         dropped=_longer(work.dropped, height),
+        missing=_longer(work.missing, height),
         nodes=_longer(work.nodes, room),
         routes=_longer(work.routes, room),
         counts=_longer(work.counts, room),

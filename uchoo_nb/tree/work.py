@@ -52,10 +52,11 @@ def give_away(giver: Task) -> Task:
     bounds, node = work.lists.bounds, work.nodes[number]
     lists = work.lists._replace(bounds=bounds.copy(), limit=bounds[1].copy(), common=work.lists.common.copy())
     given = make_work(work.shared, lists, work.counts[number], (0, depth, pivot, weight, form, whole))
-    given.dropped[0], work.used["levels"] = work.dropped[0], (levels := work.used[0]["levels"]) - 1
+    given.dropped[0], given.missing[0], levels = work.dropped[0], work.missing[0], work.used[0]["levels"]
+    work.used["levels"] -= 1
     if form == COUNTED:
         given.histograms[0] = work.histograms[0]
-    for stack in (work.frames, bounds, work.dropped, work.histograms):
+    for stack in (work.frames, bounds, work.dropped, work.missing, work.histograms):
         stack[: levels + 1][:-1] = stack[1 : levels + 1]
     if pivot == UNTESTED:
         return Task(given, giver, range(number, number + 1), range(1))
