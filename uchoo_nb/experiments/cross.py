@@ -180,6 +180,6 @@ def cross_decide(
     >>> metrics.accuracy(iris.labels, decisions["prediction"]) > 0.97
     True
     """
-    folding = {"cv": cv, "groups": groups, "holdout": holdout, "rules": rules, "summary": summary}
+    folding: dict[str, Any] = {"cv": cv, "groups": groups, "holdout": holdout, "rules": rules, "summary": summary}
     design = design_of([model], X, y, sample_weight=sample_weight, random_state=random_state, **folding)
     return run_folds(model, design, n_jobs, progress, **decision_options).decide()

@@ -49,7 +49,8 @@ def _meaning(models: Sequence[Any], events: Events, holdout: str | None) -> tupl
     "The kind of the weights, or 'auto' if it is not known, and what folds that we deal should hold out."
     trees = [one for one in models if isinstance(one, UChooClassifier)]
     stated = [one.weight_kind for one in trees if one.weight_kind == "relative" or one.criterion == "net_gain"]
-    kind = next((kind for kind in stated if kind != "auto"), "counts" if holdout == "instances" else "auto")
+    kind: WeightKind = "counts" if holdout == "instances" else "auto"
+    kind = next((one for one in stated if one != "auto"), kind)
     if kind != "auto" or (events.weights == 1).all():
         is_dealt = kind == "counts" and events.weights.max() > 1
         return "counts" if kind == "auto" else kind, "instances" if is_dealt else "events"
@@ -98,7 +99,7 @@ def design_of(
     extras = statements + ([] if rules is None else [rules])
     joined = Events.concat([events, *extras]) if extras else events
     shares, stated = np.split(joined.class_shares.to_numpy(), [len(events)])
-    is_stated = stated[joined.weights[len(events) :] > 0].any(axis=0)
+    is_stated = stated[joined.weights[len(events) :] > 0].sum(axis=0) > 0
     groups, (kind, natural) = events.groups if groups is None else groups, _meaning(models, events, holdout)
     if hasattr(cv, "get_n_splits"):
         cv = cv.split(X, likeliest(shares), groups)

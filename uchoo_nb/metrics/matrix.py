@@ -76,8 +76,9 @@ def _correlation(counts: NDArray[Any], zero_division: float) -> float:
 # %% ../../nbs/03_metrics/02_matrix.ipynb #9f1658db
 def _rate_cells(result: Confusion, name: str) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
     "The cells that count for a rate, and those that it is a share of."
-    right = np.eye(*result.cells.shape, dtype=bool)
+    right = np.eye(len(result.cells), len(result.classes), dtype=np.bool_)
     answered = right.any(axis=1, keepdims=True)
+    rates: dict[str, tuple[Any, Any]]
     if name in ("accuracy", "error", "coverage"):
         rates = {"accuracy": (right, answered), "error": (~right, answered), "coverage": (answered, np.True_)}
     elif name in ("precision", "recall", "specificity"):
@@ -254,7 +255,7 @@ class Confusion:
         [0.49, 0.94]
         """
         part, whole = _rate_cells(self, name)
-        return mean_interval(part * 1.0, self.cells * whole, self.units, level)
+        return mean_interval(part.astype(np.float64), self.cells * whole, self.units, level)
 
     def cost(self, costs: Costs, referral: float = 0) -> float:
         """The mean cost of a case.

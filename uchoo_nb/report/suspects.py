@@ -86,7 +86,7 @@ def is_identifier(column: Column) -> bool:
     if not column.attribute.is_numeric:
         return len(distinct) >= min(40, 0.9 * len(values))
     never_meet = len(distinct) == len(values) and np.count_nonzero(np.diff(distinct) == 1) >= 15
-    return never_meet or (len(distinct) >= 100 and _unevenness(distinct) < 0.1 and _unevenness(values) < 0.2)
+    return bool(never_meet) or (len(distinct) >= 100 and _unevenness(distinct) < 0.1 and _unevenness(values) < 0.2)
 
 # %% ../../nbs/09_report/01_suspects.ipynb #7927da49
 def identifiers(events: Events, fitted: Fitted | None = None) -> Iterator[Check]:
@@ -120,7 +120,7 @@ def twin_excess(ranks: list[Longs], labels: Longs) -> tuple[int, float, float]:
     sizes, excess = np.bincount(twins)[twins], []
     for j in np.argsort([-column.max() for column in ranks])[: 30 if sizes.max() > 1 else 1]:
         alike, any_class = (_has_neighbour(keys, ranks[j], steps[j]) for keys in (cells + labels, cells))
-        gap = (sizes > 1) - np.where(sizes > 4, any_class, alike)
+        gap: Floats = (sizes > 1) - np.where(sizes > 4, any_class, alike)
         excess.append((gap.sum(), gap.sum() / np.sqrt(2 * (gap @ gap) + 1)))
     return len(twins) - len(distinct), *min(excess)
 
