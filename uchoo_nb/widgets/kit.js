@@ -25,11 +25,11 @@ export const onCommit = (take) => ({
 export const hasModifier = (event) => event.ctrlKey || event.metaKey || event.altKey;
 export const swatch = (colour) => html("i", { class: "u-swatch", style: `background:${colour}` });
 
-/** A share as a percentage, with enough digits that only 0 reads as 0 and only 1 as 100. */
+/** A share as a percentage, with enough digits that only 0 reads as 0 and only 1 as 100, but for rounding. */
 export function percent(share) {
   if (share === null) return "–";
   const margin = 100 * Math.min(share, 1 - share);
-  const digits = margin > 0 && margin < 0.05 ? Math.min(6, Math.ceil(-Math.log10(2 * margin))) : 1;
+  const digits = margin > 1e-8 && margin < 0.05 ? Math.min(6, Math.ceil(-Math.log10(2 * margin))) : 1;
   return `${(100 * share).toFixed(digits)}%`;
 }
 
