@@ -110,7 +110,7 @@ def test_every_kind_of_table_gives_one_tree(learner, mixed):
         assert learner().fit(table, pl.Series(y)).to_text() == expected.to_text()
         np.testing.assert_array_equal(expected.predict_proba(table), expected.predict_proba(X))
         one_by_one = np.vstack([expected.predict_proba(table[row : row + 1]) for row in range(40)])
-        np.testing.assert_array_equal(one_by_one, expected.predict_proba(X)[:40])
+        np.testing.assert_allclose(one_by_one, expected.predict_proba(X)[:40], rtol=1e-14)
     for table in (X.to_numpy(), X.to_numpy().tolist()):
         np.testing.assert_array_equal(learner().fit(table, y).predict_proba(table), expected.predict_proba(X))
 

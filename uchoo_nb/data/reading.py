@@ -68,7 +68,7 @@ def _read_plain(name: str, array: Any, symbolic: bool) -> Column:
     if not symbolic and array.dtype == object and infer_dtype(array) in ("floating", "integer", "mixed-integer-float"):
         with suppress(OverflowError):
             return _numeric(name, _floats(array), array)
-    codes, found = pd.factorize(array)
+    codes, found = pd.factorize(array, size_hint=1000)
     families = families_of(distinct := python_values(found))
     if not symbolic and families == {"date"}:
         return _numeric(name, np.append(to_seconds(distinct), np.nan)[codes], is_date=True)
@@ -174,5 +174,6 @@ def read_column(name: str, array: Any, symbolic: bool = False) -> Column:
         return _numeric(name, values, array if code in "iu" else None, is_date=code == "M")
     if isinstance(array, np.ndarray) and code not in "fiub":
         array = pd.array(array) if code in "Mm" else np.asarray(array, object)
-    is_mixed = array.dtype == object and infer_dtype(array) in ("mixed", "mixed-integer")
-    return _read_mixed(name, array, symbolic) if is_mixed else _read_plain(name, array, symbolic)
+    if (held := infer_dtype(array) if array.dtype == object else "") in ("mixed", "mixed-integer"):
+        return _read_mixed(name, array, symbolic)
+    return _read_plain(name, array, symbolic or held == "string")
