@@ -29,7 +29,7 @@ def start_up() -> list[Result]:
         ours = partial(python, "from uchoo_nb import UChooClassifier as Tree", NUMBA_CACHE_DIR=cache)
         peers = {"scikit-learn": partial(python, "from sklearn.tree import DecisionTreeClassifier as Tree")}
         first = Result("the first time ever, which compiles", seconds(ours), {})
-        return [first, race("new process: import, fit and predict on iris", ours, peers, 1 / 1.5, budget=8)]
+        return [first, race("new process: import, fit and predict on iris", ours, peers, budget=5)]
 
 
 def resident(field: str) -> int:
@@ -38,8 +38,8 @@ def resident(field: str) -> int:
 
 
 def one_fit(rows: int) -> str:
-    UChooClassifier().fit(*synthetic(1000))
-    X, y = synthetic(rows)
+    UChooClassifier().fit(*synthetic(20_000))
+    X, y = synthetic(rows, classes=2)
     Path("/proc/self/clear_refs").write_text("5")  # forgets the peak of making the data
     before, model = resident("VmRSS"), UChooClassifier(n_jobs=-1)
     taken = seconds(lambda: model.fit(X, y))

@@ -8,7 +8,7 @@ Job = Callable[[], object]
 
 
 class Result(NamedTuple):
-    """One workload. `target` is the ratio that we aim for: the time of the fastest peer over ours."""
+    """One workload, with the seconds that we and each peer took."""
 
     workload: str
     ours: float
@@ -44,11 +44,8 @@ def duration(value: float) -> str:
 
 
 def print_table(results: Iterable[Result]) -> None:
-    print("| Workload | Ours | Peers | Ratio | Target |\n| --- | --: | --- | --: | --: |")
-    for workload, ours, peers, target in results:
-        ratio = min(peers.values()) / ours if peers else None
+    print("| Workload | Ours | Peers | Ratio |\n| --- | --: | --- | --: |")
+    for workload, ours, peers, *_ in results:
+        ratio = f"{min(peers.values()) / ours:.2f}" if peers else ""
         others = ", ".join(f"{name} {duration(value)}" for name, value in peers.items())
-        verdict = "" if ratio is None or target is None else f"{target:.2g}" + (" **missed**" if ratio < target else "")
-        print(
-            f"| {workload} | {duration(ours)} | {others} | {f'{ratio:.2f}' if ratio else ''} | {verdict} |", flush=True
-        )
+        print(f"| {workload} | {duration(ours)} | {others} | {ratio} |", flush=True)

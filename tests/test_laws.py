@@ -38,7 +38,7 @@ def test_forty_any_cells_are_never_expanded(learner):
     frame["class"] = np.where(frame.a0 == "a", "A", "B")
     rule = pd.DataFrame([dict.fromkeys(frame, ANY) | {"weight": 3, "class": "B"}])
     model = learner().fit(as_events(pd.concat([frame, rule], ignore_index=True)))
-    assert model.leaves().weight.sum() == pytest.approx(63, abs=0.1)
+    assert model.leaves().weight.sum() == pytest.approx(63)
     assert model.score(as_events(frame)) == 1
 
 

@@ -79,7 +79,7 @@ class Twin:
     def fit(self, X, y, w):
         self.X, self.y, self.total, p = X, y, w.sum(), self.p
         is_large = self.total > 5000 and p.criterion == "net_gain" and p.group_outcomes
-        self.most_cuts, self.lightest = (256, w * min(self.total / 1e6, 0.1)) if is_large else (np.inf, 0)
+        self.most_cuts, self.lightest = (256, w * min(self.total / 1e5, 0.2)) if is_large else (np.inf, 0)
         few = [n < 0.3 * w.sum() - EPS or n == 0 for n in self.outcomes]
         self.averaged = few if any(few) else [True] * len(few)
         cells = {a: one_hot(X[:, a], count) for a, count in enumerate(self.outcomes)}
