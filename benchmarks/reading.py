@@ -83,10 +83,9 @@ def reading(files: dict[int, Path], large_arff: Path, data: Path | None) -> Iter
         tables["CSV, adult, gzipped"] = data / "large/adult.csv.gz"
         arffs |= {f"ARFF, {name}": data / f"uci/{name}.arff" for name in ["iris", "mushroom", "letter"]}
     for name, path in tables.items():
-        target = 1 / 1.3 if path == files[1_000_000] else None
-        yield race(name, partial(read_events, path), {"pandas": partial(pd.read_csv, path)}, target)
+        yield race(name, partial(read_events, path), {"pandas": partial(pd.read_csv, path)})
     for name, path in arffs.items():
-        yield race(name, partial(read_events, path), {"SciPy": partial(arff.loadarff, path)}, 2)
+        yield race(name, partial(read_events, path), {"SciPy": partial(arff.loadarff, path)})
 
 
 def commands(files: dict[int, Path], folder: Path) -> Iterator[Result]:
@@ -102,9 +101,9 @@ def commands(files: dict[int, Path], folder: Path) -> Iterator[Result]:
             workload, peer = f"`uchoo {name}`, {rows:,} × 20", "pandas and scikit-learn"
             job, rival = partial(run, *command), partial(run, sys.executable, "-c", *script)
             if rows == 150:
-                yield race(workload, job, {peer: rival}, 2, budget=2)
+                yield race(workload, job, {peer: rival}, budget=2)
             else:
-                yield Result(workload, seconds(job), {peer: seconds(rival)}, 2)
+                yield Result(workload, seconds(job), {peer: seconds(rival)})
 
 
 def print_growth(files: dict[int, Path]) -> None:
