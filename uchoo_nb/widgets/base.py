@@ -8,7 +8,7 @@ from __future__ import annotations
 import json
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache
 from html import escape
 from importlib.resources import files
@@ -23,13 +23,14 @@ from numpy.typing import ArrayLike
 
 Tables = dict[str, Any]
 Grid = list[list[str]]  # rows of text, of which the first is the heading
+_publish: Callable[..., None] = publish_display_data
 
 # %% auto #0
 __all__ = ['Tables', 'Grid', 'listed', 'rate_text', 'Position', 'asset', 'bundle', 'embedded_json', 'page_scripts', 'plain_forms',
            'Explorer', 'copy_forms']
 
 # %% ../../nbs/08_widgets/01_base.ipynb #b6abe18d
-def listed(values: ArrayLike, digits: int = 7) -> list[Any]:
+def listed(values: ArrayLike | Iterable[float], digits: int = 7) -> list[Any]:
     "Numbers for a table, to `digits` significant digits."
     return [None if math.isnan(value) else float(f"{value:.{digits}g}") for value in np.asarray(values).tolist()]
 
@@ -158,7 +159,7 @@ class Explorer(anywidget.AnyWidget):
 
     def _send(self, msg: Tables, buffers: Any = None) -> None:
         if self._has_copy and not self._is_passing:  # the copy goes first, so that a receipt vouches for it too
-            publish_display_data(copy_forms(self), transient={"display_id": self._id}, update=True)
+            _publish(copy_forms(self), transient={"display_id": self._id}, update=True)
         super()._send(msg, buffers)
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
@@ -167,8 +168,8 @@ class Explorer(anywidget.AnyWidget):
 
     def _ipython_display_(self, **options: Any) -> None:
         forms, metadata = super()._repr_mimebundle_() or ({}, {})
-        publish_display_data(forms | {"text/html": "<div></div>"}, metadata)
-        publish_display_data(copy_forms(self), transient={"display_id": self._id})
+        _publish(forms | {"text/html": "<div></div>"}, metadata)
+        _publish(copy_forms(self), transient={"display_id": self._id})
         self._has_copy = True
 
     def __repr__(self) -> str:

@@ -67,7 +67,7 @@ def form_field(fitted: Fitted, column: int) -> Tables:
         ends = [end for end in (attribute.low, attribute.high) if np.isfinite(end)]
         hint = " to ".join(value_text(end, attribute)[:10] if attribute.is_date else f"{end:.7g}" for end in ends)
         return field | {"hint": hint, "isDate": attribute.is_date}
-    named = {k for node in np.flatnonzero(tree.attribute == column) for k in tree.test(node).routes}
+    named = {k for node in np.flatnonzero(tree.attribute == column).tolist() for k in tree.test(node).routes}
     textual, is_short = is_textual(attribute.outcomes), len(attribute.positions) <= 200
     menu = [
         {"text": format_cell(outcome, as_text=textual), "label": name_text(outcome), "point": position}

@@ -88,8 +88,8 @@ def rule_grid(fitted: Fitted, most: int = 12) -> Grid:
     "The `most` heaviest rules, and a count of the others."
     rules = rule_list(fitted)
     rows = [
-        [rule.condition, "withheld" if rule.withheld else name_text(rule.answer), rate_text(rule.probability)]
-        for rule in rules[:most].itertuples()
+        [one["condition"], name_text("withheld" if one["withheld"] else one["answer"]), rate_text(one["probability"])]
+        for one in rules[:most].to_dict("records")
     ]
     rest = [[f"and {len(rules) - most:,} lighter leaves", "", ""]] * (len(rules) > most)
     return [["rule", "answer", "probability"], *rows, *rest]

@@ -149,7 +149,7 @@ def as_sheet(events: Events) -> tuple[Sheet, Grid]:
     attributes, weight = _attributes(events), "weight"
     while weight in (*events.attributes, events.target, events.groups_name):
         weight = f"({weight})"
-    frame = events.to_frame(weight).astype(object)
+    frame: Any = events.to_frame(weight).astype(object)
     for column in events._columns:
         frame.loc[column.kinds == Kind.UNASKED, column.name] = UNASKED
     columns = {one.name: SheetColumn(one) for one in attributes} | {weight: SheetColumn(Attribute(weight), "weight")}

@@ -97,7 +97,7 @@ class TreeExplorer(Explorer):
     kind = "tree"
     selected = traitlets.CInt(0, help="The node whose rule and shares are shown.").tag(sync=True)
     event = traitlets.Any(help="A mapping from attributes to cells, whose paths light up, or None.")
-    _typed = traitlets.Dict(default_value=None, allow_none=True).tag(sync=True)
+    _typed = traitlets.Any(None, allow_none=True).tag(sync=True)
     _cells = traitlets.Any(()).tag(sync=True)
 
     def __init__(
