@@ -34,7 +34,7 @@ _PLAIN: Preset = {"max_depth": None, "group_outcomes": False, "leaf_cost": None,
 _PLAIN |= {"missing": "spread", "weight_kind": "counts"}
 PAPER: Preset = _PLAIN | {"purity": 0.9, "min_leaf_weight": 1, "criterion": "gain_ratio", "confidence_factor": None}
 C45: Preset = _PLAIN | {"purity": 1.0, "min_leaf_weight": 2, "criterion": "c45", "confidence_factor": 0.25}
-CRISP: Preset = {"softness": 0, "missing": "branch"}
+CRISP: Preset = {"softness": 0, "missing": "branch", "min_leaf_weight": 2}
 
 # %% ../../../nbs/05_model/1_estimator/08_classifier.ipynb #4e8bbea5
 class UChooClassifier(ClassifierMixin, BaseEstimator):
@@ -82,7 +82,7 @@ class UChooClassifier(ClassifierMixin, BaseEstimator):
         Whether a symbolic test has two groups of outcomes, rather than a branch for each.
     purity : float, default 1
         A node is a leaf when one class has this share of it.
-    min_leaf_weight : float, default 2
+    min_leaf_weight : float, default 1
         Two branches of a test must weigh this much.
     confidence_factor : float, optional
         C4.5's pruning, from above 0 to 0.5. Less gives a smaller tree.
@@ -109,7 +109,7 @@ class UChooClassifier(ClassifierMixin, BaseEstimator):
         options: Mapping[str, Any] | None = None, leaf_cost: float | Literal["auto"] | None = "auto",
         smoothing: float | Literal["auto"] = "auto", softness: float = 1.0,
         criterion: Literal["net_gain", "gain_ratio", "c45"] = "net_gain", group_outcomes: bool = True,
-        purity: float = 1.0, min_leaf_weight: float = 2, confidence_factor: float | None = None,
+        purity: float = 1.0, min_leaf_weight: float = 1, confidence_factor: float | None = None,
         n_jobs: int | None = None,
     ) -> None:  # fmt: skip
         self.max_leaves, self.max_depth, self.costs, self.monotonic_cst = max_leaves, max_depth, costs, monotonic_cst
