@@ -261,6 +261,7 @@ def test_a_models_own_costs_and_options_are_followed():
     assert not decided["answered"].all() and cross_decide(model, X, y, referral_cost=9)["answered"].all()
 
 
+@pytest.mark.filterwarnings("ignore:The rule in row 20")
 def test_a_summary_and_firm_rules_among_the_events_are_learnt_and_never_tested():
     frame = pd.DataFrame({"x": [*"ab" * 10, "z"], "y": [*"AB" * 10, "C"], "w": [1] * 20 + [np.inf]})
     events = Events.from_frame(frame, "y", weight="w")

@@ -135,7 +135,8 @@ def test_losses_agree_with_scikit_learn(seed):
     for form, labels in forms:
         ours = [loss(truth, form, labels=labels, sample_weight=weights) for loss in (metrics.log_loss, metrics.brier)]
         agree(ours[0], peer.log_loss(truth, proba, sample_weight=weights))
-        agree(ours[1], peer.brier_score_loss(truth, proba, sample_weight=weights, scale_by_half=False))
+        certain = pd.get_dummies(truth).to_numpy(float)
+        agree(ours[1], proba.shape[1] * peer.mean_squared_error(certain, proba, sample_weight=weights))
 
 
 @pytest.mark.parametrize("seed", SEEDS)

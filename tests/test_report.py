@@ -9,7 +9,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from benchmarks.checks import complaints, planted
-from uchoo_nb import Events, UChooClassifier, cross_decide, load_dataset, sweep_leaves
+from uchoo_nb import Events, UChooClassifier, between, cross_decide, load_dataset, sweep_leaves
 from uchoo_nb.metrics import confusion
 from uchoo_nb.report import verdict as words
 from uchoo_nb.report.checks import baseline, drift
@@ -88,6 +88,12 @@ def test_an_experts_rules_are_checked():
     assert study.held.weight.sum() == 900 and "firm" in render_page(study)
     assert "100.0%" not in words.finding(study)  # which is what the firm rule says, and not the table
     assert set(study.small.predict(loans(seed=1).assign(home="rent"))) == {"bad"}
+
+
+def test_the_small_tree_grows_to_hold_the_firm_rules():
+    sheet = pd.DataFrame({"age": [between(age, age + 1) for age in range(30, 60, 5)], "class": "bad", "weight": np.inf})
+    study = studied(loans(300), rules=Events.from_frame(sheet, "class", weight="weight"), cv=2)
+    assert study.sizes["max_leaves"].tolist() == [16, 32] and "crisp tree of 1" in words.small_sentence(study)
 
 
 def test_validation_by_time_shows_what_shuffling_hides():

@@ -31,7 +31,7 @@ def as_column(values: Any, name: str, rows: int | None = None) -> Any:
     if isinstance(values, pd.Series | pd.Index):
         column = values.to_numpy() if isinstance(values.dtype, np.dtype) else values.array
     elif isinstance(values, pd.api.extensions.ExtensionArray):
-        column = values
+        column = values.to_numpy() if isinstance(values, pd.arrays.NumpyExtensionArray) else values
     elif isinstance(values, np.ma.MaskedArray):
         column = np.array(values.tolist(), object)
     else:
@@ -82,7 +82,7 @@ def read_chances(values: Any, name: str, rows: int) -> Floats:
 # %% ../../nbs/03_metrics/01_labels.ipynb #b8e0c500
 def _own_codes(column: Any) -> int:
     "The number of classes, if `column` is seen to hold just the integers from 0 up; otherwise 0."
-    if not isinstance(column, np.ndarray) or column.dtype.kind not in "biu" or not len(column):
+    if not isinstance(column, np.ndarray) or not np.can_cast(column.dtype, np.intp) or not len(column):
         return 0
     greatest = int(column.view(column.dtype.str.replace("i", "u")).max())  # a negative number reads as a huge one
     return (

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Iterable
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
@@ -18,7 +19,7 @@ from ..data.encoding import as_events
 from ..data.events import Events
 from ..data.frames import find_name
 from ..data.masses import Floats
-from ..experiments.cross import Progress, fit_tree, run_each, run_folds, stage
+from ..experiments.cross import Progress, fit_tree, run_folds, stage
 from ..experiments.design import Design, design_of
 from ..experiments.folds import later_folds
 from ..experiments.held_out import HeldOut, case_weights, confusion_of
@@ -35,7 +36,7 @@ from .suspects import suspects
 from .wording import Check
 
 # %% auto #0
-__all__ = ['Study', 'small_size', 'run_study']
+__all__ = ['Study', 'run_study']
 
 # %% ../../nbs/09_report/03_study.ipynb #b7ace433
 @dataclass(frozen=True, eq=False)
@@ -65,7 +66,8 @@ def _by_time(events: Events, split: str) -> tuple[Events, Floats]:
     if column.attribute.kind == "symbolic":
         raise ValueError(f"split needs dates, numbers or ordered outcomes, and the column {name!r} holds plain text")
     if (unknown := np.isnan(column.values)).any():
-        raise ValueError(f"split needs a time for every row, and {name!r} has none in {events.place(unknown.argmax())}")
+        place = events.place(int(unknown.argmax()))
+        raise ValueError(f"split needs a time for every row, and {name!r} has none in {place}")
     return replace(events, _columns=tuple(one for one in events._columns if one is not column)), column.values
 
 
@@ -90,29 +92,39 @@ def _scored(held: HeldOut, groups: Any) -> Confusion:
     chosen, _, answered = held.verdict
     excess = held.weight * answered * (1 - held.shares[np.arange(len(chosen)), chosen] - result.error)
     by_group = np.bincount(pd.factorize(np.asarray(groups))[0][held.row], excess)
-    return replace(result, units=result.units * max(1, by_group @ by_group / (excess @ excess or 1)))
+    return replace(result, units=result.units * max(1.0, float(by_group @ by_group / (excess @ excess or 1))))
 
 # %% ../../nbs/09_report/03_study.ipynb #24dde1b1
 _SHARED = ("costs", "options", "monotonic_cst", "weight_kind", "class_weight", "categorical", "max_depth", "n_jobs")
-
-
-def small_size(model: UChooClassifier) -> int:
-    "The most leaves of the small tree."
-    return min(int(np.clip(len(model.classes_), 8, 16)), model.max_leaves or 16)
 
 
 def _crisp(model: UChooClassifier, size: int) -> UChooClassifier:
     return UChooClassifier.crisp(size, **{name: getattr(model, name) for name in _SHARED})
 
 
-def _is_small(model: UChooClassifier) -> bool:
-    return model.n_leaves_ <= 16 and not loose_ends(model.fitted_)
+def _small_tree(full: UChooClassifier, design: Design) -> UChooClassifier:
+    if full.n_leaves_ <= 16 and not loose_ends(full.fitted_):
+        return full
+    size = min(int(np.clip(len(full.classes_), 8, 16)), full.max_leaves or 16)
+    while size < full.n_leaves_:
+        with suppress(ValueError):
+            return fit_tree(_crisp(full, size), design, slice(None), design.events.weights)
+        size *= 2
+    return fit_tree(_crisp(full, size), design, slice(None), design.events.weights)
 
-
-def _first_folds(design: Design, held: HeldOut) -> tuple[int, Design]:
+# %% ../../nbs/09_report/03_study.ipynb #77922884
+def _sizes(
+    small: UChooClassifier, design: Design, held: HeldOut, n_jobs: int | None, progress: Progress | None
+) -> tuple[pd.DataFrame, int]:
+    "The table of `sweep_leaves`, and the number of folds behind it."
     rows = np.bincount(held.fold).cumsum()
     count = min(len(rows), 1 + int(np.searchsorted(rows, 4000)))
-    return count, replace(design, folds=lambda: (count, islice(design.folds()[1], count)))
+    few = replace(design, folds=lambda: (count, islice(design.folds()[1], count)))
+    tried, helds = sorted({2, 4, 8, 16, 32, small.max_leaves or 2}), {}
+    for number, size in enumerate(tried):
+        with suppress(ValueError) if size < small.n_leaves_ else nullcontext():
+            helds[size] = run_folds(_crisp(small, size), few, n_jobs, stage(progress, number, len(tried)))
+    return size_table(helds), count
 
 # %% ../../nbs/09_report/03_study.ipynb #863b9f4d
 def _as_cases(held: HeldOut) -> tuple[HeldOut, float]:
@@ -139,26 +151,21 @@ def run_study(
     events = as_events(events, sample_weight=keywords.pop("sample_weight", None), categorical=model.categorical)
     filters = ROUND_FILTERS if step is stop is None else even_filters(step or 0.001, 0.3 if stop is None else stop)
     design = _design(model, events, split, keywords)
-    events, whole = design.events, (design, slice(None), design.events.weights)
+    events = design.events
     with warnings.catch_warnings(record=True) as heard:
         warnings.simplefilter("always", RuleWarning)
-        full = fit_tree(model, *whole)
-    tried = sorted({2, 4, 8, 16, 32, small_size(full)})
+        full = fit_tree(model, design, slice(None), events.weights)
     with warnings.catch_warnings(action="ignore", category=RuleWarning):
         held, scale = _as_cases(run_folds(model, design, n_jobs, stage(progress, 0, 2)))
-        small = full if _is_small(full) else fit_tree(_crisp(model, small_size(full)), *whole)
-        count, few = _first_folds(design, held)
-        helds = run_each({size: _crisp(model, size) for size in tried}, few, n_jobs, stage(progress, 1, 2))
-        table = (
-            None
-            if design.rules is None
-            else full.check_rules(design.rules, events.with_weights(events.weights * scale))
-        )
+        small = _small_tree(full, design)
+        sizes, count = _sizes(small, design, held, n_jobs, stage(progress, 1, 2))
+        cases = events.with_weights(events.weights * scale)
+        table = None if design.rules is None else full.check_rules(design.rules, cases)
     result, sweep = _scored(held, keywords.get("groups", events.groups)), sweep_table(held, filters)
     checks = [*suspects(events, full.fitted_), *no_better(result, full.fitted_)]
     checks += [] if split is None else drift(held.trees[-1], events[held.row[held.fold == held.fold.max()]])
     checks += [] if table is None else [Check("rules", (), text) for text in overruled(table)]
     checks += [Check("rules", (), str(one.message)) for one in heard if one.category is RuleWarning]
-    about = name, (*notes, *(str(one.message) for one in heard if one.category is not RuleWarning)), events, split
-    scores = full, held, result, checks, table, small, size_table(helds), count
-    return Study(*about, *scores, sweep, recommended_filter(held, sweep))
+    notes = (*notes, *(str(one.message) for one in heard if one.category is UserWarning))
+    best = recommended_filter(held, sweep)
+    return Study(name, notes, events, split, full, held, result, checks, table, small, sizes, count, sweep, best)

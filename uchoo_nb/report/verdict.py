@@ -18,7 +18,7 @@ from ..model.export.conditions import along_paths, condition_text, rule_text
 from ..model.export.listing import policy_notes
 from ..model.export.text import name_text
 from .checks import baseline_sentence, has_costs, loss_of, loss_text
-from .study import Study, small_size
+from .study import Study
 from .wording import ASIDE, counted, in_a_row, percent
 
 # %% auto #0
@@ -49,7 +49,7 @@ def _has_focus(study: Study) -> bool:
 
 def _plain_rule(study: Study, leaf: int) -> str:
     small = study.small.fitted_
-    has_gaps = np.isnan(query_cells(study.events, small.schema, small.named).values).any(axis=0)
+    has_gaps = np.isnan(query_cells(study.events, small.schema, small.named).values).sum(axis=0)
     (path,) = along_paths(small, [leaf], lambda j, condition: (j, condition_text(small.schema[j], condition)))
     return rule_text([text if has_gaps[j] else ASIDE.sub("", text) for j, text in path])
 
@@ -68,7 +68,7 @@ def finding(study: Study) -> str:
     cases, found = np.bincount(reached, weights), np.array([np.bincount(reached, weights * one) for one in shares.T])
     share, usual = ratio(found, cases, 0).clip(0, 1), found.sum(axis=1, keepdims=True) / cases.sum()
     told = np.where(share > usual, rel_entr(share, usual) + rel_entr(1 - share, 1 - usual), 0) * cases
-    told /= 2 + study.small.fitted_.depth[: len(cases)]
+    told = told / (2 + study.small.fitted_.depth[: len(cases)])
     label, leaf = divmod(int(told.argmax()), len(cases))
     rise = (
         f"{percent(share[label, leaf])} of the cases are {name_text(labels[label])}, against {percent(usual[label, 0])}"
@@ -115,7 +115,7 @@ def small_sentence(study: Study) -> str:
     fitted, leaves = study.model.fitted_, counted(study.small.n_leaves_, "leaf", "leaves")
     if study.small is study.model:
         return f"The tree has {leaves}, and its rules are the whole model."
-    row = study.sizes.set_index("max_leaves").loc[small_size(study.model)]
+    (row,) = study.sizes[study.sizes["max_leaves"] == study.small.max_leaves].to_dict("records")
     score = "cost" if has_costs(fitted) else "error"
     own, full = loss_text(row[score], fitted), loss_text(full_loss(study), fitted)
     folds = f", in {study.size_folds} of the folds" * (study.size_folds < len(study.held.trees))
@@ -158,7 +158,7 @@ def filter_sentence(study: Study) -> str:
 # %% ../../nbs/09_report/04_verdict.ipynb #647c837b
 def class_table(result: Confusion) -> pd.DataFrame:
     "Each class's weight and scores, as text."
-    scores = result.per_class
+    scores: pd.DataFrame = result.per_class
     shown = ["recall", "precision", "f1", *["coverage"] * (result.coverage < 1)]
     table = scores[shown].map(percent).rename(columns={"f1": "F1", "coverage": "answered"})
     table.insert(0, "cases", [_cases(weight) for weight in scores["weight"]])
