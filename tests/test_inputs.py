@@ -110,7 +110,7 @@ def test_every_kind_of_table_gives_one_tree(learner, mixed):
         assert learner().fit(table, pl.Series(y)).to_text() == expected.to_text()
         np.testing.assert_array_equal(expected.predict_proba(table), expected.predict_proba(X))
         one_by_one = np.vstack([expected.predict_proba(table[row : row + 1]) for row in range(40)])
-        np.testing.assert_allclose(one_by_one, expected.predict_proba(X)[:40], rtol=1e-14)
+        np.testing.assert_array_equal(one_by_one, expected.predict_proba(X)[:40])
     for table in (X.to_numpy(), X.to_numpy().tolist()):
         np.testing.assert_array_equal(learner().fit(table, y).predict_proba(table), expected.predict_proba(X))
 
@@ -267,15 +267,16 @@ def test_a_category_that_no_row_has_is_no_class():
     assert CalibratedClassifierCV(UChooClassifier(), cv=2).fit(X, y).predict_proba(X).shape == (40, 2)
 
 
-def test_numbered_columns_are_matched_by_position():
+def test_numbered_columns_are_matched_by_label_or_else_by_position():
     X = np.column_stack([np.arange(8.0), np.zeros(8)])
     numbered, named = (
         UChooClassifier.paper().fit(pd.DataFrame(X, columns=names), AB) for names in ([5, 3], ["a", "b"])
     )
     assert not hasattr(numbered, "feature_names_in_")
     for model in (numbered, named):
-        for names in ([5, 3], [3, 5], [0, 1]):
+        for names in ([5, 3], [0, 1]):
             assert model.predict(pd.DataFrame(X, columns=names)).tolist() == AB
+    assert numbered.predict(pd.DataFrame(X, columns=[5, 3])[[3, 5]]).tolist() == AB
 
 
 @pytest.mark.parametrize(

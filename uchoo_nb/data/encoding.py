@@ -201,11 +201,11 @@ def training_set(X: Any, y: Any = None, sample_weight: Any = None, *, categorica
 # %% ../../nbs/01_data/12_encoding.ipynb #bacb85a3
 def _matched(X: Any, schema: Sequence[Attribute], named: bool) -> list[int] | None:
     "The position in `X` of each attribute, or `None` if they are just its columns, in order."
-    if (has_names := _has_names(X)) or (named and is_frame(X)):
+    if not isinstance(X, np.ndarray):
         positions, names = {name: j for j, name in enumerate(_names(X))}, [attribute.name for attribute in schema]
         if not (absent := [name for name in names if name not in positions]):
             return None if list(positions) == names else [positions[name] for name in names]
-        if named and has_names:
+        if named and _has_names(X):
             listed = ", ".join(map(repr, absent[:20]))
             raise ValueError(f"X lacks the column{'s' * (len(absent) > 1)} {listed}, which fit had")
     if (width := X.shape[1]) != len(schema):

@@ -85,7 +85,7 @@ def step_softly(cuts: Records, cells: Cells, now: Records, then: Records) -> tup
 class Room(NamedTuple):
     "Working memory for a descent."
 
-    cuts: Records  # empty if the rows are too few to pay for it
+    cuts: Records
     tokens: Records  # those of this level, those of the next, and the ends
     shares: Floats
 
@@ -99,11 +99,9 @@ def walk_block(tree: Tree, cells: Cells, start: int, stop: int, room: Room, ende
     while size:
         if ended + 2 * size >= len(ends):
             return -1
-        size, kept = 0, size
-        if len(room.cuts):
-            for _ in range(4 if tree.nodes[0]["routes"] == 0 else 1):
-                step_surely(room.cuts, cells, now[:kept])
-            size, kept = step_softly(room.cuts, cells, now[:kept], then)
+        for _ in range(4 if tree.nodes[0]["routes"] == 0 else 1):
+            step_surely(room.cuts, cells, now[:size])
+        size, kept = step_softly(room.cuts, cells, now[:size], then)
         for token in now[:kept]:
             arity, mass = tree.nodes[token["node"]]["arity"], token["mass"]
             if arity:
@@ -131,7 +129,7 @@ def _fill(tree: Tree, cells: Cells, start: int, stop: int, room: Room, is_new: b
 
 def ends_of(tree: Tree, cells: Cells, start: int, stop: int) -> Iterator[Records]:
     "Where the rows `start:stop` end, some whole rows at a time. Each array is overwritten by the next."
-    cuts, size = np.empty(tree.size * (20 * (stop - start) > tree.size), CUT), min(512 + 16 * (stop - start), 32_768)
+    cuts, size = np.empty(tree.size, CUT), min(512 + 16 * (stop - start), 32_768)
     room, first = Room(cuts, np.empty((3, size), TOKEN), np.empty(size)), start
     while start < stop:
         start, ended = _fill(tree, cells, start, stop, room, start == first)
