@@ -27,8 +27,8 @@ from uchoo_nb.data.encoding import as_events
 BUDGET = 0.4  # seconds for each job
 
 
-def versus(workload: str, ours: Job, theirs: Job, target: float) -> Result:
-    return race(workload, ours, {"scikit-learn": theirs}, target, BUDGET)
+def versus(workload: str, ours: Job, theirs: Job) -> Result:
+    return race(workload, ours, {"scikit-learn": theirs}, budget=BUDGET)
 
 
 def made_up(rows: int) -> tuple[Any, Any, Any]:
@@ -38,56 +38,48 @@ def made_up(rows: int) -> tuple[Any, Any, Any]:
     return truth, 1 / (1 + np.exp(1 - 2 * truth - rng.normal(size=rows))), rng.uniform(0.5, 2, rows)
 
 
-def counting(
-    what: str, truth: Any, answers: Any, target: float, positive: Any = 1, weights: Any = None
-) -> Iterator[Result]:
+def counting(what: str, truth: Any, answers: Any, positive: Any = 1, weights: Any = None) -> Iterator[Result]:
     yield versus(
         f"confusion matrix, {what}",
         lambda: metrics.confusion(truth, answers, sample_weight=weights).table,
         lambda: peer.confusion_matrix(truth, answers, sample_weight=weights),
-        target,
     )
     yield versus(
         f"F1, {what}",
         lambda: metrics.f1(truth, answers, pos_label=positive, sample_weight=weights),
         lambda: peer.f1_score(truth, answers, pos_label=positive, sample_weight=weights),
-        target,
     )
 
 
-def ranking(
-    what: str, truth: Any, scores: Any, target: float, positive: Any = 1, weights: Any = None
-) -> Iterator[Result]:
+def ranking(what: str, truth: Any, scores: Any, positive: Any = 1, weights: Any = None) -> Iterator[Result]:
     yield versus(
         f"ROC area, {what}",
         lambda: metrics.roc_auc(truth, scores, pos_label=positive, sample_weight=weights),
         lambda: peer.roc_auc_score(truth, scores, sample_weight=weights),
-        target,
     )
     yield versus(
         f"PR curve, {what}",
         lambda: metrics.threshold_curve(truth, scores, pos_label=positive, sample_weight=weights).table,
         lambda: peer.precision_recall_curve(truth, scores, pos_label=positive, sample_weight=weights),
-        target,
     )
 
 
 def measures() -> Iterator[Result]:
-    for rows, counting_target, ranking_target in [(5_000_000, 10, 5), (100, 1, 1)]:
+    for rows in (5_000_000, 100):
         truth, scores, weights = made_up(rows)
         answers = (scores >= 0.5).astype(int)
-        yield from counting(f"{rows:,} rows", truth, answers, counting_target)
-        yield from ranking(f"{rows:,} rows", truth, scores, ranking_target)
+        yield from counting(f"{rows:,} rows", truth, answers)
+        yield from ranking(f"{rows:,} rows", truth, scores)
     truth, scores, weights = made_up(1_000_000)
     answers = (scores >= 0.5).astype(int)
-    yield from counting("1,000,000 weighted rows", truth, answers, 2, weights=weights)
-    yield from ranking("1,000,000 weighted rows", truth, scores, 2, weights=weights)
-    yield from ranking("1,000,000 rows, 100 distinct scores", truth, scores.round(2), 2)
+    yield from counting("1,000,000 weighted rows", truth, answers, weights=weights)
+    yield from ranking("1,000,000 weighted rows", truth, scores, weights=weights)
+    yield from ranking("1,000,000 rows, 100 distinct scores", truth, scores.round(2))
     words = np.array(["healthy", "ill"])
     for kind, convert in [("an array", np.asarray), ("a pandas column", pd.Series)]:
         what, labels = f"200,000 text labels in {kind}", convert(words[truth[:200_000]])
-        yield from counting(what, labels, convert(words[answers[:200_000]]), 1, "ill")
-        yield from ranking(what, labels, scores[:200_000], 1, "ill")
+        yield from counting(what, labels, convert(words[answers[:200_000]]), "ill")
+        yield from ranking(what, labels, scores[:200_000], "ill")
 
 
 def save_picture(plot: Callable[..., object], curve: object) -> None:
@@ -102,7 +94,7 @@ def pictures() -> Iterator[Result]:
     risk = metrics.risk_coverage(truth, scores >= 0.5, np.maximum(scores, 1 - scores))
     for name in ["plot_precision_recall", "plot_roc", "plot_thresholds", "plot_risk_coverage"]:
         job = partial(save_picture, getattr(plots, name), risk if name == "plot_risk_coverage" else curve)
-        yield race(f"`{name}` to PNG, 1,000,000 points", job, {}, 1, BUDGET)._replace(peers={"the limit,": 1.0})
+        yield race(f"`{name}` to PNG, 1,000,000 points", job, {}, budget=BUDGET)
 
 
 def sweep(name: str, events: Any) -> Result:
@@ -111,7 +103,7 @@ def sweep(name: str, events: Any) -> Result:
     fold = cross_decide(model, events)["fold"].to_numpy()
     parts = [events[fold != number] for number in range(10)]
     fits = {"our ten fits": lambda: [model.fit(part) for part in parts]}
-    return race(f"301-step sweep, {name}", lambda: sweep_leaf_filter(model, events), fits, 1 / 1.2)
+    return race(f"301-step sweep, {name}", lambda: sweep_leaf_filter(model, events), fits)
 
 
 def sweeps(folder: Path | None) -> Iterator[Result]:

@@ -45,7 +45,7 @@ def ax():
     return FigureCanvasAgg(Figure()).figure.subplots()
 
 
-@pytest.mark.filterwarnings("ignore:.* deprecated - use")
+@pytest.mark.filterwarnings("ignore:.* deprecated(,| -) use")
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize(("plot", "subject", "options"), PLOTS)
 def test_plots_draw_without_warnings_or_side_effects(plot, subject, options, ax):
