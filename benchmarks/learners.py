@@ -42,11 +42,16 @@ def tree_sizes(model: Any) -> tuple[int, int, int]:
     return int(leaves), model.n_leaves_ - leaves, model.n_nodes_
 
 
+def columns_for(model: Any, table: Table) -> pd.DataFrame:
+    """The attributes. scikit-learn's tree gets a column for each outcome, and one for "missing"."""
+    return table.X if isinstance(model, UChooClassifier) else pd.get_dummies(table.X, dummy_na=True, dtype=float)
+
+
 def estimator(model: Any, tables: Sequence[Table], by_leaf_weight: bool = False) -> list[HeldOut]:
-    """Our tree, or scikit-learn's. The latter gets a column for each outcome, and one for "missing"."""
+    """Our tree, or scikit-learn's."""
     results = []
     for table in tables:
-        X = table.X if isinstance(model, UChooClassifier) else pd.get_dummies(table.X, dummy_na=True, dtype=float)
+        X = columns_for(model, table)
         proba, leaf_share, sizes = np.zeros((len(X), table.y.max() + 1)), np.zeros(len(X)), []
         for training, test in table.splits():
             fitted = clone(model).fit(X[training], table.y[training])
@@ -95,9 +100,8 @@ def has_j48() -> bool:
     return WEKA_JAR.exists() and shutil.which("javac") is not None
 
 
-def has_c50() -> bool:
-    probe = ["Rscript", "-e", "library(C50)"]
-    return shutil.which("Rscript") is not None and subprocess.run(probe, capture_output=True).returncode == 0
+def runs(*probe: str) -> bool:
+    return shutil.which(probe[0]) is not None and subprocess.run(probe, capture_output=True).returncode == 0
 
 
 def j48(options: str) -> Learner:
@@ -128,8 +132,21 @@ def peers() -> dict[str, Learner]:
         found |= {"J48": j48(""), "J48, unpruned, Laplace": j48("-U -A")}
     else:
         print(f"Skipping J48: it needs a JDK, and Weka at {WEKA_JAR} (or set WEKA_JAR).", file=sys.stderr)
-    if has_c50():
+    if runs("Rscript", "-e", "library(C50)"):
         found |= {"C5.0": c50(fuzzy=False), "C5.0, fuzzy": c50(fuzzy=True)}
     else:
         print("Skipping C5.0: it needs Rscript on the PATH, with the package C50.", file=sys.stderr)
+    if runs("Rscript", "-e", "library(rpart)"):
+        found["rpart"] = partial(program, ["Rscript", PEERS / "rpart_folds.R"])
+    else:
+        print("Skipping rpart: it needs Rscript on the PATH, with the package rpart.", file=sys.stderr)
     return found
+
+
+def optimal_peers() -> dict[str, Learner]:
+    """The solvers for optimal trees of depth 3. They may live in another environment, since they pin scikit-learn."""
+    python = os.environ.get("OPTIMAL_PYTHON", sys.executable)
+    if not runs(python, "-c", "import pycontree, pystreed"):
+        print("Skipping the optimal trees: they need pycontree and pystreed (or set OPTIMAL_PYTHON).", file=sys.stderr)
+        return {}
+    return {name: partial(program, [python, PEERS / "optimal_folds.py", name]) for name in ("ConTree", "STreeD")}

@@ -1,8 +1,9 @@
-"""Error, ranking and size of our trees and their peers' on the UCI sets: `python -m benchmarks.quality DATA_FOLDER`."""
+"""Error, ranking and size of our trees and their peers': `python -m benchmarks.quality DATA_FOLDER`."""
 
 import argparse
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import TypeVar
 
 import pandas as pd
 from scipy.stats import gmean
@@ -12,6 +13,7 @@ from benchmarks.tables import Table, print_markdown, read_adult, read_tables
 from uchoo_nb.metrics import brier, risk_coverage
 from uchoo_nb.model.estimator.policy import likeliest
 
+Entry = TypeVar("Entry")
 LARGE = 1000  # rows; on smaller sets a point of error is a handful of rows
 
 
@@ -75,21 +77,36 @@ def large_sets(figures: pd.DataFrame, tables: Sequence[Table]) -> pd.DataFrame:
     return table.assign(Kept=(table["Default"] <= table["Bound"]).map({True: "yes", False: "**no**"}))
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+def arguments(description: str | None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("data", type=Path)
+    parser.add_argument("--group", default="uci", help="the folder of tables within DATA, or `adult` for the census")
+    parser.add_argument("--sets", nargs="+", help="use only these tables")
+    parser.add_argument("--learners", nargs="+", help="run only these learners")
+    return parser
+
+
+def chosen(args: argparse.Namespace, learners: Mapping[str, Entry]) -> tuple[dict[str, Entry], list[Table]]:
+    """The learners and tables that the command line asks for."""
+    tables = [read_adult(args.data)] if args.group == "adult" else read_tables(args.data, args.group)
+    tables = [table for table in tables if not args.sets or table.name in args.sets]
+    return {name: learners[name] for name in args.learners or learners}, tables
+
+
+def main() -> None:
+    parser = arguments(__doc__)
     parser.add_argument("--csv", type=Path, help="also write the figures of every learner on every set to this file")
-    parser.add_argument("--adult", action="store_true", help="use the large census table in place of the UCI sets")
     args = parser.parse_args()
-    tables, rivals = [read_adult(args.data)] if args.adult else read_tables(args.data), peers()
-    figures = measure_all(ours() | rivals, tables)
+    learners, tables = chosen(args, ours() | peers())
+    figures, rivals = measure_all(learners, tables), [name for name in learners if name not in ours()]
     if args.csv:
         figures.to_csv(args.csv)
     print_markdown(means(figures))
-    print_markdown(duels(figures, list(rivals)))
-    for figure in ("Error", "AURC"):
-        print_markdown(losses(figures, list(rivals), figure))
-    if "J48" in rivals:
+    if rivals and "default" in learners:
+        print_markdown(duels(figures, rivals))
+        for figure in ("Error", "AURC"):
+            print_markdown(losses(figures, rivals, figure))
+    if {"default", "J48"} <= set(learners):
         print_markdown(large_sets(figures, tables))
 
 

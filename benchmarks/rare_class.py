@@ -1,13 +1,11 @@
 """How well each tree finds a class of 1% of the rows: `python -m benchmarks.rare_class DATA_FOLDER`."""
 
-import argparse
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 
 from benchmarks.learners import ours, peers
-from benchmarks.tables import Table, print_markdown, read_tables
+from benchmarks.quality import arguments, chosen
+from benchmarks.tables import Table, print_markdown
 from uchoo_nb.metrics import average_precision
 
 SHARE = 0.01
@@ -30,14 +28,13 @@ def thinned(table: Table, rare: int, seed: int) -> Table:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    large = [table for table in read_tables(parser.parse_args().data) if len(table.y) >= LEAST_ROWS]
+    learners, tables = chosen(arguments(__doc__).parse_args(), ours() | peers())
+    large = [table for table in tables if len(table.y) >= LEAST_ROWS]
     rare = {table.name: class_to_thin(table) for table in large}
     tables = [thinned(table, rare[table.name], seed) for table in large for seed in range(DRAWS)]
     rows = [
         (name, table.name, 100 * average_precision(table.y == rare[table.name], proba[:, rare[table.name]].round(12)))
-        for name, learner in (ours() | peers()).items()
+        for name, learner in learners.items()
         for table, (proba, *_) in zip(tables, learner(tables), strict=True)
     ]
     frame = pd.DataFrame(rows, columns=["Average precision", "set", "value"])

@@ -16,7 +16,7 @@ from .limits import NET_GAIN, Settings, size_factor
 from .monotony import monotone
 from .nodes import Tree
 from .plans import PAIRED
-from .probabilities import pruned_by_loss, smoothed, soft_counts
+from .probabilities import is_worth_recounting, pruned_by_loss, smoothed, soft_counts
 from .problem import Problem, class_weights
 from .pruning import Shape, name_branches, tidy
 from .raising import prune_and_raise
@@ -42,9 +42,10 @@ class Finish(NamedTuple):
 
     def prices(self, noise: float, weight: float) -> tuple[float | None, float]:
         "The cost of a leaf and the smoothing, on a table of this noise and weight."
-        cost = auto_leaf_cost(noise) if isinstance(self.leaf_cost, str) else self.leaf_cost
         smoothing = auto_smoothing(noise) if isinstance(self.smoothing, str) else self.smoothing
-        return None if cost is None else cost * size_factor(weight), smoothing
+        if isinstance(self.leaf_cost, str):
+            return auto_leaf_cost(noise, weight), smoothing
+        return None if self.leaf_cost is None else self.leaf_cost * size_factor(weight), smoothing
 
 # %% ../../nbs/04_tree/17_learn.ipynb #45fd2ad2
 def pruned(shape: Shape, problem: Problem, finish: Finish, noise: float) -> tuple[Shape, float]:
@@ -74,7 +75,7 @@ def began_blind(shape: Shape, attributes: int) -> bool:
 def sized(problem: Problem, settings: Settings, finish: Finish, n_jobs: int | None) -> tuple[Shape, float]:
     "The tests of the finished tree, and the table's noise."
     counts, attributes = class_weights(problem.items, problem.classes), len(problem.schema)
-    weight, most, stakes = float(counts.sum()), finish.max_leaves or math.inf, stakes_of(finish.costs, counts)
+    weight, most = float(counts.sum()), finish.max_leaves or math.inf
     is_own, is_large = settings.criterion == NET_GAIN and settings.grouped, weight * attributes > SEARCHED_CELLS + 0.5
     grown = grow(problem, sparing(settings, finish, counts, is_large) if is_own else settings, n_jobs)
     noise = noise_of(grown) if is_own or "auto" in (finish.leaf_cost, finish.smoothing) else 0.0
@@ -83,7 +84,7 @@ def sized(problem: Problem, settings: Settings, finish: Finish, n_jobs: int | No
     is_bound = np.count_nonzero(shape[0]["arity"] == 0) > most
     is_wanted = is_own and most <= MOST_SEARCHED and (finish.crisp or (is_bound and (is_blind or not is_large)))
     if is_wanted or (is_blind and cost < np.inf):
-        regions = Regions(problem, settings, unpruned, stakes, finish.monotonic, n_jobs)
+        regions = Regions(problem, settings, unpruned, stakes_of(finish.costs, counts, noise), finish.monotonic, n_jobs)
         leaf_cost = finish.prices(noise, weight)[0] or 0.0
         found = small_tree(regions, settings, int(most if is_wanted else min(most, 16)), leaf_cost, noise, is_wanted)
         found_noise = min(noise, noise_of(found))
@@ -91,7 +92,7 @@ def sized(problem: Problem, settings: Settings, finish: Finish, n_jobs: int | No
         if is_wanted or (len(found[0]) > 1 and found_cost < cost):
             return found, found_noise
     if is_bound:
-        prune_to_size(shape[0], risks(shape[2], stakes), int(most))
+        prune_to_size(shape[0], risks(shape[2], stakes_of(finish.costs, counts, noise)), int(most))
         shape = tidy(*shape)
     return shape, noise
 
@@ -99,7 +100,7 @@ def sized(problem: Problem, settings: Settings, finish: Finish, n_jobs: int | No
 def sparing(settings: Settings, finish: Finish, counts: Floats, is_large: bool) -> Settings:
     "`settings`, with growth stopped where it would be in vain."
     weight = float(counts.sum())
-    cost = 2.0 if isinstance(finish.leaf_cost, str) else finish.leaf_cost or 0.0
+    cost = 0.7 * (2.0 if isinstance(finish.leaf_cost, str) else finish.leaf_cost or 0.0)
     errors = (weight - float(counts.max())) / (20 * finish.max_leaves) if is_large and finish.max_leaves else 0.0
     return settings._replace(least_gain=cost * (size_factor(weight) - 1) / math.log(2), min_errors=errors)
 
@@ -107,7 +108,7 @@ def sparing(settings: Settings, finish: Finish, counts: Floats, is_large: bool) 
 def answering(shape: Shape, problem: Problem, smoothing: float, n_jobs: int | None) -> Tree:
     "The tree with its probabilities."
     nodes, _, evidence = shape
-    if (nodes["low"] < nodes["high"]).any():
+    if (nodes["low"] < nodes["high"]).any() and is_worth_recounting(problem):
         evidence = (evidence + soft_counts(Tree(*shape, evidence), problem.cells, problem.items, n_jobs)) / 2
         evidence[nodes["weight"] == 0] = 0
     return Tree(*shape, smoothed(nodes, evidence, smoothing))

@@ -12,14 +12,15 @@ import numpy as np
 from ..compiled import kernel
 from ..data.masses import Floats, Longs
 from .descent import ends_of
-from .limits import TOLERANCE
+from .limits import LARGE, TOLERANCE
 from .nodes import Records, Tree
+from .problem import Problem
 from .progress import each
 from .pruning import Shape, tidy
 from .routing import Cells
 
 # %% auto #0
-__all__ = ['smoothed', 'prune_by_loss', 'pruned_by_loss', 'soft_counts']
+__all__ = ['smoothed', 'prune_by_loss', 'pruned_by_loss', 'soft_counts', 'is_worth_recounting']
 
 # %% ../../nbs/04_tree/16_probabilities.ipynb #ba58e0da
 @kernel
@@ -86,3 +87,15 @@ def soft_counts(tree: Tree, cells: Cells, items: Records, n_jobs: int | None = N
     for counts in others:
         total += counts
     return tree.summed(total)
+
+# %% ../../nbs/04_tree/16_probabilities.ipynb #69ab2b23
+def is_worth_recounting(problem: Problem) -> bool:
+    "Whether to count again under the soft cuts."
+    cells, items, attributes = problem.cells, problem.items, len(problem.schema)
+    weight = round(float(items["weight"].sum()), 3)
+    if not LARGE < weight <= 200_000 or not (is_gap := np.isnan(cells.values)).any():
+        return weight <= 200_000
+    gaps = is_gap.reshape((-1, attributes), order="F" if cells.row_step == 1 else "C").sum(axis=1)
+    if cells.width:
+        gaps -= (cells.spread.reshape(-1, attributes) >= 0).sum(axis=1)
+    return round(float(gaps[items["event"]] @ items["weight"]) / (weight * attributes), 9) < 0.05

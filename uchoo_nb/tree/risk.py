@@ -21,19 +21,19 @@ class Stakes(NamedTuple):
 
     factor: Floats  # for each class
     pattern: Floats  # actual × answer; empty if it would be 0 on the diagonal and 1 elsewhere
-    decision: float = 1 / 3
+    decision: float  # how much the cost of the best answer counts, as told below
 
 
-def stakes_of(costs: Floats | None, counts: Floats) -> Stakes:
-    "The stakes of `costs`, on a table with the class weights `counts`."
-    classes, alike = len(counts), np.empty((0, 0))
+def stakes_of(costs: Floats | None, counts: Floats, noise: float = 1.0) -> Stakes:
+    "The stakes of `costs`, on a table with the class weights `counts` and this `noise`."
+    classes, alike, decision = len(counts), np.empty((0, 0)), 1 / 3 + 1.5 * (1 - noise) ** 2
     regret = alike if costs is None else costs - costs.min(axis=1, keepdims=True)
     if not regret[counts[: len(regret)] > 0].any():
-        return Stakes(np.ones(classes), alike)
+        return Stakes(np.ones(classes), alike, decision)
     factor = np.maximum(regret.sum(axis=1) / (classes - 1), 1e-6 * regret.max())
     pattern = np.ascontiguousarray(regret / factor[:, None])
     is_alike = np.allclose(pattern, 1 - np.eye(classes))
-    return Stakes(factor * (counts.sum() / (factor @ counts)), alike if is_alike else pattern)
+    return Stakes(factor * (counts.sum() / (factor @ counts)), alike if is_alike else pattern, decision)
 
 # %% ../../nbs/04_tree/22_risk.ipynb #d240f761
 @inline

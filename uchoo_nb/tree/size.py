@@ -5,6 +5,8 @@
 # %% ../../nbs/04_tree/20_size.ipynb #8ea1caf4
 from __future__ import annotations
 
+import math
+
 import numpy as np
 
 from ..data.masses import Floats
@@ -20,7 +22,7 @@ __all__ = ['noise_of', 'auto_leaf_cost', 'auto_smoothing', 'prune_to_size']
 def noise_of(shape: Shape) -> float:
     "The share of the root's impurity that no clear test explains."
     weight = float(shape[2][0].sum())
-    cost = min(4 * size_factor(weight), weight / 12)
+    cost = min(6 * size_factor(weight), weight / 12)
     (nodes, _, counts), _ = pruned_by_loss(shape, smoothed(shape[0], shape[2], 2.0), cost)
     if len(nodes) == 1:
         return 1.0
@@ -28,9 +30,9 @@ def noise_of(shape: Shape) -> float:
     return round(float(impurity[nodes["arity"] == 0].sum() / impurity[0]), 9)
 
 # %% ../../nbs/04_tree/20_size.ipynb #2bbcb5a6
-def auto_leaf_cost(noise: float) -> float:
-    "The nats that a leaf must save."
-    return 1 + 3 * noise
+def auto_leaf_cost(noise: float, weight: float) -> float:
+    "The nats that a leaf must save, on a table of this total weight."
+    return size_factor(weight) + 3 * noise * math.sqrt(size_factor(weight))
 
 
 def auto_smoothing(noise: float) -> float:

@@ -101,6 +101,6 @@ def small_tree(
 ) -> Shape:
     "The best tree of at most `max_leaves` that the search finds, `in_full` or by looking only for a pair."
     cells = regions.scores(()).counts.sum() * len(regions.scales)
-    effort = round(min(50 * max_leaves, 2e8 / cells), 3) if in_full else 0
+    effort = round(min(30 * max_leaves, 2e8 / cells), 3) if in_full else 0
     plan = search(Judge(regions, settings, 1.5 * leaf_cost), max_leaves, 30 * noise, effort)
     return written(regions, plan, settings)
