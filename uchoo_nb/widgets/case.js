@@ -46,7 +46,7 @@ function reasonBars({ reasons, chosen, confidence }, { fields, picture }, valueO
   const rest = ranked.slice(MOST_REASONS).map(([, part]) => part);
   const others = rest.reduce((sum, part) => sum + part, 0);
   if (rest.length) rows.push(row(`${rest.length} more`, others));
-  const base = `With nothing known, ${picture.classes[chosen].name} has ${percent(Math.max(0, start))}.`;
+  const base = `With nothing known, ${picture.classes[chosen].name} would be at ${percent(Math.max(0, start))}.`;
   return [
     html("div", { class: "u-caption" }, "Why"),
     html("p", { class: "u-note" }, base, rows.length > 0 && " Each value moves that by so many points:"),
@@ -57,7 +57,7 @@ function reasonBars({ reasons, chosen, confidence }, { fields, picture }, valueO
 function pathList({ ends, leaf }, { picture }, { boxOf, select }) {
   const line = ({ node, mass }) => {
     const box = boxOf(node);
-    const said = `${picture.classes[box.answer].name} ${percent(box.confidence)}`;
+    const said = `${picture.classes[box.answer].name} at ${percent(box.confidence)}`;
     const answer = box.kind !== "leaf" ? "stops at a new outcome" : box.withheld ? `withheld (${said})` : said;
     const words = [
       `${ruleText(picture, box)} → `,

@@ -116,7 +116,7 @@ function draw(root, model, kept) {
     const mass = masses?.[i];
     if (masses) for (const part of [card, branch]) part.classList.add(mass ? "u-lit" : "u-unlit");
     if (!mass) return;
-    branch.firstChild?.setAttribute("stroke-width", 1 + 5 * mass);
+    branch.firstChild?.setAttribute("stroke-width", Math.max(mass * box.edge, 1 + 3 * mass));
     const ends = box.kind !== "test" || folded.has(i);
     const place = ends ? { x: box.width + (box.kind === "test" ? 12 : 5), y: middle + 4 } : { x: 2, y: -3 };
     card.append(svg("text", { class: "u-mass", "data-value": "mass", ...place }, percent(mass)));
