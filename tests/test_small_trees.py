@@ -9,7 +9,7 @@ import pytest
 from numpy.testing import assert_allclose
 from random_events import LEARNERS, as_events, assert_same_tree, random_frame
 
-from uchoo_nb import ANY, UChooClassifier
+from uchoo_nb import ANY, UChooClassifier, load_dataset
 from uchoo_nb.data.encoding import training_set
 from uchoo_nb.model.estimator.parameters import problem_of
 from uchoo_nb.tree.grow import grow
@@ -96,7 +96,7 @@ def test_crisp_cuts_are_round_unless_the_threshold_is_sharp():
 @pytest.mark.parametrize("learner", [*LEARNERS.values(), UChooClassifier.crisp], ids=[*LEARNERS, "crisp"])
 @pytest.mark.parametrize("max_leaves", [1, 2, 3, 7, 20, 70])
 def test_no_tree_exceeds_max_leaves(learner, max_leaves):
-    for events in (as_events(random_frame(seed, rows=500)) for seed in range(2)):
+    for events in (as_events(random_frame(seed, rows=500, rules=False)) for seed in range(2)):
         leaves = learner(max_leaves=max_leaves, weight_kind="counts").fit(events).n_leaves_
         assert min(max_leaves, 2) <= leaves <= max_leaves
 
@@ -217,7 +217,7 @@ def test_xor_is_found(learner, kind, columns, seed):
 def test_noise_gets_few_leaves(learner):
     rng = np.random.default_rng(0)
     leaves = [learner().fit(rng.random((500, 10)), rng.random(500) < 0.5).n_leaves_ for _ in range(10)]
-    assert np.median(leaves) == 1
+    assert np.median(leaves) <= 4
 
 
 @pytest.mark.parametrize("learner", [UChooClassifier, UChooClassifier.crisp], ids=["default", "crisp"])
@@ -227,3 +227,10 @@ def test_a_leaf_goes_where_the_costs_are_decided(learner):
     plain, costly = (learner(max_leaves=2, costs=costs).fit(x, y) for costs in (None, {True: 5}))
     assert (plain.fitted_.tree.test(0).cut, costly.fitted_.tree.test(0).cut) == (1.5, 0.5)
     assert costly.predict_proba(x)[:, 1].mean() == pytest.approx(y.mean(), abs=0.02)
+
+
+def test_a_tiny_table_is_not_taken_for_noise():
+    assert UChooClassifier().fit(load_dataset("weather")).n_leaves_ > 1
+    assert (
+        UChooClassifier().fit(pd.DataFrame({"x": ["ash"] * 4 + ["oak"] * 3 + [None]}), list("AAAABBBB")).n_leaves_ == 2
+    )

@@ -22,12 +22,10 @@ __all__ = ['noise_of', 'auto_leaf_cost', 'auto_smoothing', 'prune_to_size']
 def noise_of(shape: Shape) -> float:
     "The share of the root's impurity that no clear test explains."
     weight = float(shape[2][0].sum())
-    cost = min(6 * size_factor(weight), weight / 12)
-    (nodes, _, counts), _ = pruned_by_loss(shape, smoothed(shape[0], shape[2], 2.0), cost)
-    if len(nodes) == 1:
-        return 1.0
+    (nodes, _, counts), _ = pruned_by_loss(shape, smoothed(shape[0], shape[2], 2.0), 6 * size_factor(weight))
     impurity = nodes["weight"] - (counts * (counts / np.maximum(nodes["weight"], 1e-300)[:, None])).sum(axis=1)
-    return round(float(impurity[nodes["arity"] == 0].sum() / impurity[0]), 9)
+    left = float(impurity[nodes["arity"] == 0].sum() / impurity[0]) if len(nodes) > 1 else 1.0
+    return round(left * min(1.0, weight / 100), 9)
 
 # %% ../../nbs/04_tree/20_size.ipynb #2bbcb5a6
 def auto_leaf_cost(noise: float, weight: float) -> float:
