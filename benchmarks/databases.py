@@ -13,6 +13,7 @@ from typing import Any
 import duckdb
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 Rows = list[tuple[Any, ...]]
 
@@ -59,7 +60,7 @@ def in_sqlite(frame: pd.DataFrame, table: str, query: str) -> Rows:
 
 def in_duckdb(frame: pd.DataFrame, table: str, query: str) -> Rows:
     with duckdb.connect() as connection:
-        connection.register("given_frame", frame)
+        connection.register("given_frame", pa.Table.from_pandas(frame, preserve_index=False))
         connection.execute(f"CREATE TABLE {quoted(table)} AS SELECT * FROM given_frame")
         return connection.execute(query).fetchall()
 

@@ -5,6 +5,7 @@ and a tenth of its text replaced by an outcome that no tree has seen.
 """
 
 import sys
+import warnings
 from collections import Counter
 from functools import partial
 from pathlib import Path
@@ -15,6 +16,7 @@ import pandas as pd
 
 from benchmarks.databases import disagreements, in_duckdb, in_postgres, in_sqlite, postgres_programs, postgres_server
 from uchoo_nb import UChooClassifier
+from uchoo_nb.data.encoding import NewOutcomesWarning
 
 LEARNERS: dict[str, Any] = {"default": UChooClassifier, "crisp": UChooClassifier.crisp}
 LEARNERS |= {"paper": UChooClassifier.paper, "c45": UChooClassifier.c45}
@@ -43,6 +45,7 @@ def options(label: Any) -> list[dict[str, Any]]:
 def main(folder: Path) -> int:
     if (programs := postgres_programs()) is None:
         sys.exit("PostgreSQL's server is not installed")
+    warnings.simplefilter("ignore", NewOutcomesWarning)
     compared, different = Counter[tuple[str, str]](), Counter[tuple[str, str]]()
     with postgres_server(programs) as connection:
         databases: dict[str, Any] = {"SQLite": in_sqlite, "DuckDB": in_duckdb}

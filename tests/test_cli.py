@@ -78,6 +78,7 @@ def test_each_parameter_of_the_learner_is_an_option():
             ["--costs", "합격=5", "--referral-cost", 0.2],
             UChooClassifier(costs={"합격": 5}, options={"referral_cost": 0.2}),
         ),
+        (["--costs", "합격=5", "--costs", "불합격=2"], UChooClassifier(costs={"합격": 5, "불합격": 2})),
         (["--monotonic-cst", "hours=1"], UChooClassifier(monotonic_cst={"hours": 1})),
         (["--class-weight", "합격=3"], UChooClassifier(class_weight={"합격": 3})),
     ],
@@ -272,6 +273,10 @@ def test_an_overruled_rule_is_reported_and_a_firm_one_holds(exams):
         said = uchoo(*words, "exams.csv", "--rules", "rules.csv").stdout
         assert "obeyed" in said and "overruled “hours < 0.3" in said and "overruled “hours > 0.9" not in said
     assert set(load_model("m.json").predict(exams[exams["hours"] > 0.9])) == {"불합격"}
+
+
+def test_a_second_sheet_of_rules_is_not_dropped():
+    assert "one file" in uchoo("fit", "iris", "-o", "m.json", "--rules", "a", "--rules", "b", status=2).stderr
 
 
 def test_summaries(exams):

@@ -13,6 +13,7 @@ import click
 
 from .. import __version__
 from uchoo_nb.cli.options import (
+    A_LIST,
     CELLS,
     DECIDING,
     FOLDING,
@@ -144,7 +145,7 @@ FORMS = ["text", "table", "markdown", "sql", "dot", "svg"]
 @_output("The file to write.  [default: standard output]")
 @click.option("--table", help="For sql, the table to select from.  [default: data]")
 @click.option("--key", help="For sql, the column that names a row.  [default: id]")
-@click.option("--columns", help="For sql, the columns of predict to select.  [default: prediction,confidence]")
+@click.option("--columns", help="For sql, the columns of predict.  [default: prediction,confidence]", **A_LIST)
 @click.option("--max-leaves", type=click.IntRange(1), help="For dot and svg, about how many ends to draw.")
 @click.option("--max-depth", type=click.IntRange(0), help="For dot and svg, the levels to draw.")
 @takes(DECIDING)

@@ -21,8 +21,18 @@ def _option(help: str, type: Any = None, metavar: str | None = None, **settings:
     return {"help": help, "type": kind, "metavar": metavar, "default": None, **settings}
 
 # %% auto #0
-__all__ = ['Command', 'Group', 'FORMAT', 'CELLS', 'LABELS', 'ROLES', 'KEEPING', 'WEIGHING', 'LEARNER', 'LEARNING', 'SUMMARY',
-           'DECIDING', 'FOLDING', 'OrWord', 'flag', 'takes', 'given', 'Sectioned', 'in_options']
+__all__ = ['Command', 'Group', 'A_LIST', 'FORMAT', 'CELLS', 'LABELS', 'ROLES', 'KEEPING', 'WEIGHING', 'LEARNER', 'LEARNING',
+           'SUMMARY', 'DECIDING', 'FOLDING', 'OrWord', 'flag', 'takes', 'given', 'Sectioned', 'in_options']
+
+# %% ../../nbs/10_cli/00_options.ipynb #b16bfa55
+def _once(ctx: click.Context, param: click.Parameter, values: tuple[str, ...]) -> str | None:
+    if len(values) > 1:
+        raise click.BadParameter("it takes one file.")
+    return values[0] if values else None
+
+
+A_LIST: dict[str, Any] = {"multiple": True, "callback": lambda ctx, param, lists: ",".join(lists) if lists else None}
+_A_FILE: dict[str, Any] = {"metavar": "FILE", "multiple": True, "callback": _once}
 
 # %% ../../nbs/10_cli/00_options.ipynb #75db72dd
 FORMAT: Group = {
@@ -72,12 +82,12 @@ WEIGHING: Group = {
 LEARNER: Group = {
     "max_leaves": _option("The most leaves.  [default: 8 for crisp, else none]", _WHOLE, "N|none"),
     "max_depth": _option("The most tests on a path.", _WHOLE, "N|none"),
-    "costs": _option("What it costs to miss a class, such as bad=5; 1 if not named.", metavar="COSTS"),
+    "costs": _option("What missing a class costs, as in bad=5; 1 if not named.", metavar="COSTS", **A_LIST),
     "monotonic_cst": _option("As a column rises, the later of two classes never gets less (1) or more (-1) likely: "
-                             "income=1,debt=-1.", metavar="SIGNS"),
+                             "income=1,debt=-1.", metavar="SIGNS", **A_LIST),
     "missing": _option("Spread gaps, give them a branch, or as the data shows.", ["auto", "spread", "branch"]),
     **WEIGHING,
-    "class_weight": _option("balanced, or factors such as ill=5,well=1.", metavar="WEIGHTS"),
+    "class_weight": _option("balanced, or factors such as ill=5,well=1.", metavar="WEIGHTS", **A_LIST),
     "leaf_cost": _option("Prune by log loss; more prunes more.", OrWord(click.FLOAT, "auto", "none"), "COST|auto|none"),
     "smoothing": _option("Pull a node's probabilities to its parent's.", OrWord(click.FLOAT, "auto"), "WEIGHT|auto"),
     "softness": _option("Spread a value near a cut over both branches.", float, "AMOUNT"),
@@ -90,9 +100,9 @@ LEARNER: Group = {
 }  # fmt: skip
 LEARNING: Group = {
     "preset": _option("Ours, one to apply by hand, Kim and Lee's, or C4.5.", ["default", "crisp", "paper", "c45"]),
-    "rules": _option("An expert's sheet to learn from too; blank means any.", metavar="FILE"),
+    "rules": _option("An expert's sheet to learn from too; blank means any.", **_A_FILE),
 }
-SUMMARY: Group = {"summary": _option("Older data to learn from too, as `uchoo summarize` wrote it.", metavar="FILE")}
+SUMMARY: Group = {"summary": _option("Older data to learn from too, as `uchoo summarize` wrote it.", **_A_FILE)}
 
 # %% ../../nbs/10_cli/00_options.ipynb #2be79644
 DECIDING: Group = {
