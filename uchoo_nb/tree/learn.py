@@ -40,19 +40,19 @@ class Finish(NamedTuple):
     costs: Floats | None = None  # of each actual class (row) and answer (column)
     crisp: bool = False  # whether every test names a branch for gaps and for new outcomes
 
-    def prices(self, noise: float, weight: float) -> tuple[float | None, float]:
-        "The cost of a leaf and the smoothing, on a table of this noise and weight."
+    def prices(self, noise: float, counts: Floats) -> tuple[float | None, float]:
+        "The cost of a leaf and the smoothing, on a table of this noise and these class weights."
         smoothing = auto_smoothing(noise) if isinstance(self.smoothing, str) else self.smoothing
         if isinstance(self.leaf_cost, str):
-            return auto_leaf_cost(noise, weight), smoothing
-        return None if self.leaf_cost is None else self.leaf_cost * size_factor(weight), smoothing
+            return auto_leaf_cost(noise, counts), smoothing
+        return None if self.leaf_cost is None else self.leaf_cost * size_factor(counts.sum()), smoothing
 
 # %% ../../nbs/04_tree/17_learn.ipynb #45fd2ad2
 def pruned(shape: Shape, problem: Problem, finish: Finish, noise: float) -> tuple[Shape, float]:
     "The tree after pruning, and its log loss with the cost of its leaves, if they have one."
     if finish.confidence_factor is not None:
         shape = tidy(*prune_and_raise(*shape, problem.cells, problem.items.copy(), finish.confidence_factor))
-    leaf_cost, smoothing = finish.prices(noise, shape[2][0].sum())
+    leaf_cost, smoothing = finish.prices(noise, shape[2][0])
     if leaf_cost is None:
         return shape, np.inf
     return pruned_by_loss(shape, smoothed(shape[0], shape[2], smoothing), leaf_cost)
@@ -85,7 +85,7 @@ def sized(problem: Problem, settings: Settings, finish: Finish, n_jobs: int | No
     is_wanted = is_own and most <= MOST_SEARCHED and (finish.crisp or (is_bound and (is_blind or not is_large)))
     if is_wanted or (is_blind and cost < np.inf):
         regions = Regions(problem, settings, unpruned, stakes_of(finish.costs, counts, noise), finish.monotonic, n_jobs)
-        leaf_cost = finish.prices(noise, weight)[0] or 0.0
+        leaf_cost = finish.prices(noise, np.array([weight]))[0] or 0.0  # the search's risk needs no charge for classes
         found = small_tree(regions, settings, int(most if is_wanted else min(most, 16)), leaf_cost, noise, is_wanted)
         found_noise = min(noise, noise_of(found))
         found, found_cost = pruned(found, problem, finish, found_noise)
@@ -117,7 +117,7 @@ def answering(shape: Shape, problem: Problem, smoothing: float, n_jobs: int | No
 def learn(problem: Problem, settings: Settings, finish: Finish, n_jobs: int | None = None) -> Tree:
     "The tree of `problem`."
     shape, noise = sized(problem, settings, finish, n_jobs)
-    leaf_cost, smoothing = finish.prices(noise, shape[2][0].sum())
+    leaf_cost, smoothing = finish.prices(noise, shape[2][0])
     if finish.crisp:
         name_branches(shape[0])
     tree = answering(shape, problem, smoothing, n_jobs)

@@ -28,9 +28,11 @@ def noise_of(shape: Shape) -> float:
     return round(left * min(1.0, weight / 100), 9)
 
 # %% ../../nbs/04_tree/20_size.ipynb #2bbcb5a6
-def auto_leaf_cost(noise: float, weight: float) -> float:
-    "The nats that a leaf must save, on a table of this total weight."
-    return size_factor(weight) + 3 * noise * math.sqrt(size_factor(weight))
+def auto_leaf_cost(noise: float, counts: Floats) -> float:
+    "The nats that a leaf must save, on a table with the class weights `counts`."
+    factor, shares = size_factor(counts.sum()), counts / counts.sum()
+    mixed = 1 + (1 / float(shares @ shares) - 1) * noise**2
+    return factor + 3 * noise * math.sqrt(factor) + max(0.0, mixed - 2)
 
 
 def auto_smoothing(noise: float) -> float:
