@@ -6,15 +6,17 @@ import numpy as np
 import pandas as pd
 import pytest
 import twin
-from numpy.testing import assert_allclose
+from numpy.testing import assert_allclose, assert_array_equal
 from random_events import LEARNERS, as_events, assert_same_tree, random_frame
 
 from uchoo_nb import Events, UChooClassifier
 from uchoo_nb.data.encoding import query_cells, training_set
+from uchoo_nb.data.masses import Masses
 from uchoo_nb.model.estimator.parameters import problem_of
 from uchoo_nb.tree import grow, limits
 from uchoo_nb.tree.bins import make_bins
 from uchoo_nb.tree.limits import AUTO, Settings
+from uchoo_nb.tree.routing import flatten
 
 PLAIN = partial(UChooClassifier, leaf_cost=1.5, smoothing=2, weight_kind="counts")  # the twin does not size itself
 PRESETS = LEARNERS | {"default": PLAIN}
@@ -136,7 +138,7 @@ def test_histograms_change_nothing(seed, missing, monkeypatch):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_a_large_table_takes_the_twins_short_cuts(seed):
-    """Weights make the table large, so that light fragments are dropped and cuts are counted only up to 256."""
+    """Weights make the table large, so that light fragments are dropped and cuts are counted only up to 128."""
     rng = np.random.default_rng(seed)
     X = rng.normal(size=(400, 3))
     y = (X.sum(axis=1) + rng.normal(size=400) > 0) * 1
@@ -214,3 +216,26 @@ def test_too_many_nodes_for_the_classes_is_given_as_the_cause(monkeypatch):
     rng = np.random.default_rng(0)
     with pytest.raises(ValueError, match="more than 500 nodes, which is the most for 200 classes"):
         UChooClassifier().fit(rng.random((3000, 2)), rng.integers(200, size=3000))
+
+
+@pytest.mark.parametrize("rows", [500, 10_000])
+@pytest.mark.parametrize("sign", [-1, 1])
+def test_a_cut_that_runs_against_its_sign_is_withdrawn(rows, sign):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(rows, 4))
+    problem = problem_of(training_set(X, 2 * X[:, 0] + X[:, 1] > 0))._replace(signs=(sign, 0, 0, 0))
+    nodes = grow.grow(problem, Settings(max_depth=1, criterion=limits.NET_GAIN, grouped=True), 1)[0]
+    assert nodes["attribute"][0] == (sign < 0)
+
+
+@pytest.mark.parametrize("scale", [5e-324, 1e-300, 1, 1e300])
+def test_bins_hold_values_of_any_size(scale):
+    rng = np.random.default_rng(0)
+    X = np.c_[
+        rng.normal(0, 300, (3000, 2)) * scale, np.full(3000, np.nan), rng.choice([-1.0, 0, 1], 3000) * twin.ALL_KNOWN
+    ]
+    X[::7, 1] = np.nan
+    items = problem_of(training_set(X[:, :1], X[:, 0] > 0)).items
+    bins = make_bins(flatten(Masses.plain(X)), items, np.zeros(4, int), np.ones(4, bool), 100, 1)
+    for x, edges, codes in zip(X.T, bins.edges, bins.codes.T, strict=True):
+        assert_array_equal(codes, np.where(np.isnan(x), 255, edges.searchsorted(x) - 1))

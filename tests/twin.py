@@ -79,7 +79,7 @@ class Twin:
     def fit(self, X, y, w):
         self.X, self.y, self.total, p = X, y, w.sum(), self.p
         is_large = self.total > 5000 and p.criterion == "net_gain" and p.group_outcomes
-        self.most_cuts, self.lightest = (256, w * min(self.total / 1e5, 0.2)) if is_large else (np.inf, 0)
+        self.most_cuts, self.lightest = (128, w * min(self.total / 1e5, 0.2)) if is_large else (np.inf, 0)
         few = [n < 0.3 * w.sum() - EPS or n == 0 for n in self.outcomes]
         self.averaged = few if any(few) else [True] * len(few)
         cells = {a: one_hot(X[:, a], count) for a, count in enumerate(self.outcomes)}
@@ -146,7 +146,7 @@ class Twin:
                     cut = (below + above) / 2 if self.outcomes[a] else self.cut(a, below, above)
                     best = Offer(gain, split_info, np.array([values <= cut, values > cut]), cut)
         rate = {"gain_ratio": 0, "c45": 1, "net_gain": 0.5}[self.p.criterion]
-        return best, rate * np.log2(np.clip(cuts, 1, self.most_cuts)) / total
+        return best, rate * np.log2(max(cuts, 1) if cuts < self.most_cuts else max(table.sum(), 128)) / total
 
     def rare(self, table):
         "Which of the outcomes that occur have not earned a place."

@@ -10,14 +10,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..compiled import inline, kernel, subroutine
-from ..data.masses import Floats, Ints, Longs
+from ..compiled import kernel, subroutine
+from ..data.masses import Floats, Longs
 from .nodes import ALL_KNOWN, Records
 from .progress import each
 from .routing import Cells, value_at
 
 # %% auto #0
-__all__ = ['BINS', 'GAPS', 'GUIDE', 'edges_of', 'Bins', 'guide_cell', 'make_bins', 'count_bins', 'take_away']
+__all__ = ['BINS', 'GAPS', 'GUIDE', 'edges_of', 'Bins', 'guides_to', 'make_bins', 'count_bins', 'take_away']
 
 # %% ../../nbs/04_tree/35_bins.ipynb #aa01ef87
 BINS = 256
@@ -36,7 +36,8 @@ def edges_of(cells: Cells, events: NDArray[np.uint32], attributes: Longs, outcom
     edges[few] = np.arange(BINS) - 1
     edges[:, :-1] = np.where(edges[:, :-1] == edges[:, 1:], np.nextafter(edges[:, :-1], -np.inf), edges[:, :-1])
     edges[:, 0], edges[:, GAPS] = -np.inf, np.inf
-    return edges
+    edges[:, 1:][edges[:, 1:] == edges[:, :-1]] = np.inf
+    return np.sort(edges)
 
 
 class Bins(NamedTuple):
@@ -49,37 +50,40 @@ class Bins(NamedTuple):
     large: int  # the number of items from which a node is large
 
 # %% ../../nbs/04_tree/35_bins.ipynb #939f4bd5
-GUIDE = 2048
+GUIDE = 1024
 
 
-@inline
-def guide_cell(value: float, low: float, scale: float) -> np.uint32:
-    return np.uint32(min(GUIDE - 1.0, max(0.0, (value - low) * scale)))
+def guides_to(edges: Floats) -> tuple[NDArray[np.uint8], Floats]:
+    "For each attribute, the first bin in each cell; and the start of its cells, with their number to the unit."
+    low, high = edges[:, 1], edges.max(axis=1, where=edges < np.inf, initial=-ALL_KNOWN)
+    width = np.maximum(high / GUIDE - low / GUIDE, 1e-300)
+    guides = [
+        own[1:].searchsorted(start + step * np.arange(GUIDE))
+        for own, start, step in zip(edges, low, width, strict=True)
+    ]
+    return np.minimum(guides, GAPS - 2).astype(np.uint8), np.stack([low, 1 / width], axis=1)
 
 
 @kernel
-def _encode(cells: Cells, attributes: Longs, edges: Floats, codes: NDArray[np.uint8], start: int, guides: Ints) -> None:
-    for first in range(0, len(codes), 256):
+def _encode(
+    cells: Cells, attributes: Longs, bins: Bins, guides: NDArray[np.uint8], scales: Floats, start: int, stop: int
+) -> None:
+    one = np.uint64(1)
+    for first in range(start, stop, 128):
         for slot, attribute in enumerate(attributes):
-            own, guide = edges[slot], guides[slot]
-            low, scale = own[1], min(GUIDE / (own[GAPS - 1] / 2 - own[1] / 2) / 2, 1e300)
-            if not first:
-                code = guide[GUIDE] = 0  # the last number is the most edges in one cell
-                for cell in range(GUIDE):
-                    guide[cell] = code
-                    while code < GAPS - 1 and guide_cell(own[code + 1], low, scale) == cell:
-                        code += 1
-                    guide[GUIDE] = max(guide[GUIDE], code - guide[cell])
-            for row in range(np.uint64(first), np.uint64(min(first + 256, len(codes)))):
-                value = value_at(cells, start + np.int64(row), attribute)
-                found, left = np.uint64(guide[guide_cell(value, low, scale)]), np.uint64(guide[GUIDE])
-                while left:
-                    step = (left + np.uint64(1)) >> np.uint64(1)
-                    found += step * np.uint64(own[min(found + step, np.uint64(GAPS))] < value)
-                    left -= step
-                codes[row, slot] = found if value == value else GAPS
+            own, guide, low, scale = bins.edges[slot], guides[slot], scales[slot, 0], scales[slot, 1]
+            for event in range(first, min(first + 128, stop)):
+                value = value_at(cells, event, attribute)
+                code = np.uint64(guide[np.uint32(min(GUIDE - 1.0, max(0.0, (value - low) * scale)))])
+                code += np.uint64(own[code + one] < value)
+                if (value <= own[code]) | (own[code + one] < value):
+                    code = np.uint64(0)
+                    for power in range(7, -1, -1):
+                        code += np.uint64(own[code + np.uint64(1 << power)] < value) << np.uint64(power)
+                bins.codes[np.uint64(event), slot] = code if value == value else GAPS
 
 # %% ../../nbs/04_tree/35_bins.ipynb #d87f9f64
+@np.errstate(over="ignore", under="ignore", invalid="ignore")  # at the ends of the range of floats
 def make_bins(
     cells: Cells, items: Records, outcomes: Longs, binned: NDArray[np.bool_], large: int, n_jobs: int | None
 ) -> Bins:
@@ -90,15 +94,11 @@ def make_bins(
     edges = edges_of(cells, items["event"], attributes, outcomes[binned])
     single = np.nextafter(edges, np.inf) == np.roll(edges, -1, axis=1)
     single[(outcomes[binned] > 0) & (outcomes[binned] <= GAPS)] = True
-    codes = np.empty((int(items["event"].max()) + 1, len(attributes)), np.uint8)
-    step = min(len(codes) // 4 + 1, 65_536)
-
-    def encode(start: int) -> None:
-        guides = np.empty((len(attributes), GUIDE + 1), np.int32)
-        _encode(cells, attributes, edges, codes[start : start + step], start, guides)
-
-    each(encode, range(0, len(codes), step), n_jobs if codes.size > 500_000 else 1)
-    return Bins(slot, edges, single, codes, large)
+    events, step, guides = int(items["event"].max()) + 1, 400_000 // len(attributes) + 1, guides_to(edges)
+    bins = Bins(slot, edges, single, np.empty((events, len(attributes)), np.uint8), large)
+    starts = range(0, events, step)
+    each(lambda start: _encode(cells, attributes, bins, *guides, start, min(start + step, events)), starts, n_jobs)
+    return bins
 
 # %% ../../nbs/04_tree/35_bins.ipynb #35eba63f
 @subroutine

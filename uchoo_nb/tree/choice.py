@@ -37,51 +37,56 @@ KIND = np.dtype(
         ("averaged", np.bool_),  # whether its gain counts toward the mean
         ("at_middle", np.bool_),  # whether its cuts stay exactly halfway between two values
         ("asked", np.bool_),  # whether every event had the column
+        ("sign", np.int8),  # 1 if the second class's share may only rise across a cut, and -1 if only fall
     ],
     align=True,
 )
 
 
 @inline
-def least_side(sums: Sums, settings: Settings) -> float:
+def least_side(known: float, classes: int, settings: Settings) -> float:
     "The weight that each side of a cut needs."
-    guard = min(25.0, 0.1 * weight_of(sums, sums.known) / len(sums.total))
-    return max(settings.min_leaf_weight, guard * (settings.criterion != GAIN_RATIO))
+    return max(settings.min_leaf_weight, min(25.0, 0.1 * known / classes) * (settings.criterion != GAIN_RATIO))
 
 
 @inline
-def charge(cuts: int, settings: Settings) -> float:
-    "The bits that the best of so many cuts is charged."
-    rate = 0.0 if settings.criterion == GAIN_RATIO else 1.0 if settings.criterion == C45 else 0.5
-    return rate * math.log2(min(cuts, settings.most_cuts)) if cuts > 1 else 0.0
+def charge(cuts: int, known: float, settings: Settings) -> float:
+    "The bits that the best of so many cuts in this `known` weight is charged."
+    if settings.criterion == GAIN_RATIO or cuts < 2:
+        return 0.0
+    counted = cuts if cuts < settings.most_cuts else max(known, settings.most_cuts)
+    return math.log2(counted) * (1.0 if settings.criterion == C45 else 0.5)
 
 # %% ../../nbs/04_tree/09_choice.ipynb #5efef47b
 @inline
 def make_offer(
     entries: Entries, outcomes: Outcomes, rows: int, sums: Sums, kind: Any, missing: int, settings: Settings,
-    floor: float, slack: float, offer: Any,
+    weight: float, floor: float, slack: float, offer: Any,
 ) -> None:  # fmt: skip
     "Fill `offer` from an attribute's known `entries`, or its `rows` of `outcomes`. A cut must gain over `floor`."
     offer["admissible"], offer["gain"], offer["arity"], offer["below"] = False, 0, 2, 0
     offer["gap"] = offer["other"] = NO_BRANCH
-    least, (has_evidence, told) = settings.min_leaf_weight, weigh_gaps(sums, missing)
+    least, known = settings.min_leaf_weight, weight_of(sums, sums.known)
+    has_evidence, told = weigh_gaps(sums, missing) if known < weight else (False, 0.0)
     if kind["is_cut"]:
-        offer_cut(entries, sums, least_side(sums, settings), max(floor - told, 0.0), slack, offer)
+        offer_cut(entries, sums, least_side(known, len(sums.total), settings), max(floor - told, 0.0), slack, offer)
     elif settings.grouped:
         offer_groups(outcomes, rows, sums, least, slack, offer)
     else:
         offer_branches(outcomes, rows, sums, least, offer)
+    if kind["is_cut"] and offer["admissible"] and (has_evidence or kind["sign"] != 0):
+        tabulate_sides(entries, sums, offer["below"], outcomes)
+        rise = outcomes.counts[1, 1] / outcomes.weight[1] - outcomes.counts[0, 1] / outcomes.weight[0]
+        rows, offer["admissible"] = 2, kind["sign"] == 0 or kind["sign"] * rise >= 0
     if has_evidence and offer["admissible"]:
-        if kind["is_cut"]:
-            tabulate_sides(entries, sums, offer["below"], outcomes)
-        place_gaps(outcomes, 2 if kind["is_cut"] else rows, sums, told, missing, slack, offer)
+        place_gaps(outcomes, rows, sums, told, missing, slack, offer)
     if offer["admissible"]:
-        offer["gain"] -= charge(offer["cuts"], settings)
+        offer["gain"] -= charge(offer["cuts"], known, settings)
         offer["admissible"] = offer["gain"] > slack or not kind["is_cut"]
     if has_evidence:
         offer_gaps(sums, told, least, slack, offer)
-    weight = weight_of(sums, sums.total)
-    offer["split_info"] += xlogx(sums.table, weight) - xlogx(sums.table, weight - weight_of(sums, sums.known))
+    if offer["admissible"] or not settings.grouped:
+        offer["split_info"] += xlogx(sums.table, weight) - xlogx(sums.table, weight - known)
 
 # %% ../../nbs/04_tree/09_choice.ipynb #8378a7c7
 def averaged(outcomes: list[int], total_weight: float) -> list[bool]:

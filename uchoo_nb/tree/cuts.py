@@ -11,7 +11,7 @@ import numpy as np
 
 from ..compiled import inline, subroutine
 from .entries import MISSING, Entries, label_at, next_value
-from .gain import Sums, add_value, bits_of, weight_of, xlogx
+from .gain import Sums, add_value, xlogx
 from .limits import TOLERANCE
 from .skipping import SHORTEST, skip
 
@@ -39,11 +39,13 @@ def count_values(entries: Entries, low: float, high: float) -> int:
 @subroutine
 def offer_cut(entries: Entries, sums: Sums, least: float, floor: float, slack: float, offer: Any) -> None:
     "Offer the cut of greatest gain that leaves `least` weight on each side. To win, a cut must gain `slack` more bits."
-    known, left, bits = weight_of(sums, sums.known), weight_of(sums, sums.before), bits_of(sums, sums.known)
+    known, left, bits = 0.0, 0.0, 0.0
     for c in sums.present:
         sums.term[c], sums.left[c] = xlogx(sums.table, sums.known[c]), sums.before[c]
+        known, left, bits = known + sums.known[c], left + sums.before[c], bits - sums.term[c]
     entry, fresh, retry, lowest, highest = 0, -2, 0, MISSING, 0.0
     terms, best, best_left = xlogx(sums.table, known), floor, 0.0
+    bits += terms
     value = next_value(entries, entry, -np.inf) if bits > floor else MISSING
     while value != MISSING:
         entry, added = add_value(entries, sums, entry, value)
@@ -66,5 +68,6 @@ def offer_cut(entries: Entries, sums: Sums, least: float, floor: float, slack: f
             highest, retry = entries.value[entry - 1] if entry > fresh else below, entry + SHORTEST
             value = next_value(entries, entry, highest)
     offer["admissible"], offer["gain"] = best > floor, best
-    offer["cuts"] += count_values(entries, lowest, highest) if best > floor else 0
-    offer["split_info"] = -xlogx(sums.table, best_left) - xlogx(sums.table, known - best_left)
+    if best > floor:
+        offer["cuts"] += count_values(entries, lowest, highest)
+        offer["split_info"] = -xlogx(sums.table, best_left) - xlogx(sums.table, known - best_left)

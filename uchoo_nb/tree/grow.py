@@ -31,16 +31,20 @@ def kinds_of(problem: Problem, settings: Settings) -> Records:
     kinds["at_middle"] = [settings.criterion == C45 or a.is_date for a in schema]
     kinds["averaged"] = averaged(outcomes, settings.root_weight)
     kinds["asked"] = [a not in problem.unasked for a in range(len(schema))]
+    kinds["sign"] = problem.signs or 0
     return kinds
 
 # %% ../../nbs/04_tree/41_grow.ipynb #9f56f04f
-ITEMS_PER_CLASS, FEWEST_BINNED = 150, 4
+ITEMS_PER_CLASS, FEWEST_BINNED = 100, 4
 
 
 def to_bin(problem: Problem, kinds: Records, spread: NDArray[np.bool_], settings: Settings) -> NDArray[np.bool_]:
     "Which attributes large nodes count in histograms."
     binned = ~spread & (kinds["is_cut"] | (kinds["outcomes"] <= GAPS))
-    pays = len(problem.items) >= 8 * ITEMS_PER_CLASS * problem.classes and np.count_nonzero(binned) >= FEWEST_BINNED
+    pays = (
+        len(problem.items) >= ITEMS_PER_CLASS * max(80, 12 * problem.classes)
+        and np.count_nonzero(binned) >= FEWEST_BINNED
+    )
     pays = pays and settings.criterion == NET_GAIN and settings.grouped
     return np.asarray(binned & (pays and settings.root_weight < 1e10 * problem.items["weight"].min()))
 

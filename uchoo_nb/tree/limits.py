@@ -52,7 +52,7 @@ def for_table(settings: Settings, weight: float, info: float) -> Settings:
     settings = settings._replace(softness=settings.softness / size_factor(weight), root_weight=weight, root_info=info)
     if weight <= LARGE + TOLERANCE or settings.criterion != NET_GAIN or not settings.grouped:
         return settings
-    return settings._replace(most_cuts=256, lightest=min(weight / 100_000, 0.2))
+    return settings._replace(most_cuts=128, lightest=min(weight / 100_000, 0.2))
 
 # %% ../../nbs/04_tree/01_limits.ipynb #9b74a689
 MAX_NODES = 5_000_000

@@ -11,9 +11,10 @@ import numpy as np
 
 from ..compiled import inline, kernel, subroutine
 from ..data.masses import Floats
-from .bins import count_bins, take_away
+from .bins import Bins, count_bins, take_away
 from .dealing import deal
 from .divide import Division, share_out, weigh_parts
+from .entries import Entries
 from .growth import is_leaf, write_test
 from .limits import AUTO, SPREAD, Settings
 from .lists import Lists, entries_at, list_plain
@@ -26,7 +27,7 @@ from .state import COUNTED, LISTED, TO_COUNT, TO_LIST, UNTESTED, Work
 
 # %% auto #0
 __all__ = ['PAUSED', 'TREE_FULL', 'LISTS_FULL', 'NO_LISTS', 'place_part', 'stack_parts', 'hand_down', 'prepare', 'lists_fit',
-           'step', 'advance']
+           'divide', 'step', 'advance']
 
 # %% ../../nbs/04_tree/39_loop.ipynb #337690fc
 @inline
@@ -67,19 +68,22 @@ def stack_parts(work: Work, level: int) -> tuple[int, int]:
 
 # %% ../../nbs/04_tree/39_loop.ipynb #e394e1d7
 @inline
-def hand_down(work: Work, level: int, top: int, lower: int, is_exact: bool, effort: int) -> None:
-    "Give the frames `level:top`, which a large node has become, their forms."
-    bins, parts, frames = work.shared.bins, work.division.parts, work.frames
+def hand_down(
+    frames: Records, level: int, histograms: Floats, bins: Bins, division: Division,
+    lower: int, is_exact: bool, effort: int,
+) -> None:  # fmt: skip
+    "Give their forms to the frames that the large node at `level` has become."
+    parts = division.parts
     low, high = parts[lower]["size"], parts[1 - lower]["size"]
     large = bins.large * (64 if 3 * effort > (low + high) * len(bins.edges) else 1)
     frames[level]["form"] = TO_COUNT if low >= large else TO_LIST
     frames[level + 1]["form"] = TO_COUNT if high >= large else TO_LIST
     if is_exact and high < low and low >= large:
-        count_bins(bins.codes, work.division.items[:high], work.histograms[level + 1])
-        take_away(work.histograms[level], work.histograms[level + 1])
+        count_bins(bins.codes, division.items[:high], histograms[level + 1])
+        take_away(histograms[level], histograms[level + 1])
         frames[level]["form"], frames[level + 1]["form"] = COUNTED, COUNTED if high >= large else TO_LIST
 
-
+# %% ../../nbs/04_tree/39_loop.ipynb #9f9523ae
 @inline
 def prepare(work: Work, level: int) -> bool:
     "Make the histogram or the lists of the top frame, if they are still to make. Return False if there is no room."
@@ -113,19 +117,34 @@ def lists_fit(lists: Lists, level: int) -> bool:
 
 
 @inline
+def divide(work: Work, level: int, entries: Entries, effort: int) -> bool:
+    "Divide the top frame by the tested attribute's `entries`. Return False if the lists lack the room."
+    frame, division, settings = work.frames[level], work.division, work.shared.settings
+    node, pivot, is_large = work.nodes[frame["node"]], frame["pivot"], frame["form"] == COUNTED
+    share_out(entries, node, work.routes, pivot, division)
+    lightest = settings.lightest * work.shared.kinds[node["attribute"]]["asked"]
+    is_shared, is_exact = weigh_parts(entries.items, division, lightest)
+    if is_shared and not lists_fit(work.lists, level):
+        return False
+    frame["whole"] &= not is_shared
+    if node["gap"] == NO_BRANCH and settings.missing == AUTO:
+        work.missing[level, node["attribute"]] = SPREAD
+    work.used[0]["levels"], lower = stack_parts(work, level)
+    if work.used[0]["levels"] > level:
+        deal(work.lists, level, node, work.routes, pivot, lower, division)
+        if is_large:
+            hand_down(work.frames, level, work.histograms, work.shared.bins, division, lower, is_exact, effort)
+    return True
+
+# %% ../../nbs/04_tree/39_loop.ipynb #18f5c05e
+@inline
 def step(work: Work, level: int) -> bool:
     "Search and divide the top frame. Return False if the lists lack the room."
-    (cells, kinds, settings, bins, _), frame, used, division = (
-        work.shared,
-        work.frames[level],
-        work.used[0],
-        work.division,
-    )
-    node, is_new, is_large, effort = work.nodes[frame["node"]], frame["pivot"] == UNTESTED, frame["form"] == COUNTED, 0
-    sums, work.fetched.attribute[0] = (
-        sums_at(work.sums, work.counts[frame["node"]], work.dropped[level], frame["whole"]),
-        -1,
-    )
+    cells, kinds, settings, bins, _ = work.shared
+    frame, used, effort = work.frames[level], work.used[0], 0
+    node, is_new = work.nodes[frame["node"]], frame["pivot"] == UNTESTED
+    sums = sums_at(work.sums, work.counts[frame["node"]], work.dropped[level], frame["whole"])
+    work.fetched.attribute[0] = -1
     if is_new:
         a, rows, effort = search(work, level, sums)
         if a < 0:
@@ -135,26 +154,14 @@ def step(work: Work, level: int) -> bool:
         node["attribute"], node["first"], node["route"] = a, used["nodes"], used["routes"]
         used["nodes"], used["routes"] = used["nodes"] + node["arity"], used["routes"] + node["routes"]
         frame["pivot"] = (node["arity"] - 1) // 2
-    a, pivot = node["attribute"], frame["pivot"]
+    a = np.int64(node["attribute"])
     entries, offer = entries_at(work.lists, level, a), work.offers[a]
-    if is_large and bins.slot[a] >= 0:
+    if frame["form"] == COUNTED and bins.slot[a] >= 0:
         entries = fetch(cells, entries.items, a, work.fetched)
     if is_new and settings.softness > 0 and not node["routes"] and node["cut"] != ALL_KNOWN:
-        ramp = soften(entries, sums, offer["below"], node["cut"], offer["above"], settings.softness, division.item)
+        ramp = soften(entries, sums, offer["below"], node["cut"], offer["above"], settings.softness, work.division.item)
         node["low"], node["high"] = ramp
-    share_out(entries, node, work.routes, pivot, division)
-    is_shared, is_exact = weigh_parts(entries.items, division, settings.lightest * kinds[a]["asked"])
-    if is_shared and not lists_fit(work.lists, level):
-        return False
-    frame["whole"] &= not is_shared
-    if node["gap"] == NO_BRANCH and settings.missing == AUTO:
-        work.missing[level, a] = SPREAD
-    used["levels"], lower = stack_parts(work, level)
-    if used["levels"] > level:
-        deal(work.lists, level, node, work.routes, pivot, lower, division)
-        if is_large:
-            hand_down(work, level, used["levels"], lower, is_exact, effort)
-    return True
+    return divide(work, level, entries, effort)
 
 # %% ../../nbs/04_tree/39_loop.ipynb #a00ed966
 PAUSED, TREE_FULL, LISTS_FULL, NO_LISTS = range(4)

@@ -52,3 +52,4 @@ class Problem(NamedTuple):
     items: Records
     classes: int
     unasked: tuple[int, ...] = ()
+    signs: tuple[int, ...] = ()  # for each attribute, the way in which a cut may move the second class's share, or 0

@@ -10,18 +10,16 @@ from numpy.typing import NDArray
 
 from ..compiled import inline, subroutine
 from ..data.masses import Floats, Longs
-from .bins import GAPS, Bins
+from .bins import GAPS
 from .choice import charge, least_side, make_offer, slack_of, winner
 from .entries import Entries
-from .gain import Sums, bits_of, count_known, tabulate
+from .gain import Sums, bits_of, count_known, tabulate, weight_of
 from .gaps import weigh_gaps
 from .growth import gain_needed
 from .limits import BRANCH, NET_GAIN, Settings
 from .lists import entries_at
 from .nodes import Records
-from .routing import Cells
 from uchoo_nb.tree.screening import (
-    Fetched,
     cuts_outside,
     fetch,
     fewest_between,
@@ -30,11 +28,11 @@ from uchoo_nb.tree.screening import (
     read_known,
     tabulate_bins,
 )
-from .sorting import Sorting, sort_entries
+from .sorting import sort_entries
 from .state import COUNTED, Work
 
 # %% auto #0
-__all__ = ['DUST', 'MARGIN', 'sums_at', 'first_floor', 'window_for', 'open_window', 'search']
+__all__ = ['DUST', 'MARGIN', 'sums_at', 'first_floor', 'window_for', 'open_attribute', 'search']
 
 # %% ../../nbs/04_tree/38_search.ipynb #391ba2cc
 @inline
@@ -58,12 +56,13 @@ def first_floor(
     "Bits that the best offer at a large node is sure to gain."
     floor = 0.0
     for a in range(len(slots)):
-        if slots[a] >= 0 and kinds[a]["is_cut"]:
+        if slots[a] >= 0 and kinds[a]["is_cut"] and not kinds[a]["sign"]:
             read_known(histogram[slots[a]], sums, DUST * settings.root_weight)
             if missing[a] != BRANCH or not weigh_gaps(sums, BRANCH)[0]:
-                left = fewest_between(histogram[slots[a]], 0, GAPS, sums, least_side(sums, settings))
-                floor = max(floor, bits_of(sums, sums.known) - left)
-    return floor - charge(2**32, settings) - MARGIN * settings.root_weight
+                known = weight_of(sums, sums.known)
+                left = fewest_between(histogram[slots[a]], 0, GAPS, sums, least_side(known, len(sums.total), settings))
+                floor = max(floor, bits_of(sums, sums.known) - left - charge(2**32, known, settings))
+    return floor - MARGIN * settings.root_weight
 
 # %% ../../nbs/04_tree/38_search.ipynb #a6b9de4c
 DUST, MARGIN = 1e-13, 1e-9  # of the table's weight
@@ -74,74 +73,71 @@ def window_for(
     running: Floats, single: NDArray[np.bool_], sums: Sums, missing: int, settings: Settings, floor: float
 ) -> tuple[int, int]:
     "The bins that can hold an attribute's best cut, if it beats `floor`."
-    least, bits = least_side(sums, settings), bits_of(sums, sums.known) + weigh_gaps(sums, missing)[1] - floor
+    known, bits = weight_of(sums, sums.known), bits_of(sums, sums.known) + weigh_gaps(sums, missing)[1] - floor
+    least = least_side(known, len(sums.total), settings)
     dust, margin = DUST * settings.root_weight, MARGIN * settings.root_weight
     first, last = hot_window(running, single, 0, GAPS, sums, least, bits + margin)
     if first < last:
-        bits -= charge(cuts_outside(running, single, 0, 0, sums, least, dust)[0], settings)
+        bits -= charge(cuts_outside(running, single, 0, 0, sums, least, dust)[0], known, settings)
         bits = min(bits, fewest_between(running, first, last, sums, least))
         first, last = hot_window(running, single, first, last, sums, least, bits + margin)
     return first, last
 
 # %% ../../nbs/04_tree/38_search.ipynb #9f53653d
-@subroutine
-def open_window(
-    cells: Cells, items: Records, a: int, bins: Bins, running: Floats, first: int, last: int,
-    sums: Sums, fetched: Fetched, sorting: Sorting,
-) -> Entries:  # fmt: skip
-    "The sorted entries of attribute `a` in the bins `first:last`."
+@inline
+def open_attribute(
+    work: Work, level: int, a: int, items: Records, sums: Sums, floor: float, again: bool
+) -> tuple[Entries, int, bool]:
+    "A binned attribute's entries, or the number of its outcomes; and whether all its cuts will be counted."
+    cells, kinds, settings, bins, _ = work.shared
+    slot, dust, fetched = bins.slot[a], DUST * settings.root_weight, work.fetched
+    running, single = work.histograms[level, slot], bins.single[slot]
+    read_known(running, sums, dust)
+    first, last, rows, size, is_all = 0, GAPS * again, 0, 0, True
+    if not kinds[a]["is_cut"]:
+        rows = tabulate_bins(running, kinds[a]["outcomes"], sums, dust, work.outcomes)
+    elif not again:
+        first, last = window_for(running, single, sums, work.missing[level, a], settings, floor)
+    if first < last:
+        least = least_side(weight_of(sums, sums.known), len(sums.total), settings)
+        work.offers[a]["cuts"], is_all = cuts_outside(running, single, first, last, sums, least, dust)
+        values = fetch(cells, items, a, fetched).value
+        size = pick_window(values, bins.edges[slot, first], bins.edges[slot, last], fetched)
+        sort_entries(fetched.window_item[:size], fetched.window_value[:size], work.sorting)
     for c in sums.present:
         sums.before[c] = running[first, c]
-    size = 0
-    if first < last:
-        low, high = bins.edges[bins.slot[a], first], bins.edges[bins.slot[a], last]
-        size = pick_window(fetch(cells, items, a, fetched).value, low, high, fetched)
-        sort_entries(fetched.window_item[:size], fetched.window_value[:size], sorting)
-    return Entries(items, fetched.window_item[:size], fetched.window_value[:size], fetched.value[:0], np.nan)
+    item, value = fetched.window_item[:size], fetched.window_value[:size]
+    return Entries(items, item, value, value[:0], np.nan), rows, is_all
 
 # %% ../../nbs/04_tree/38_search.ipynb #3396c8bd
 @subroutine
 def search(work: Work, level: int, sums: Sums) -> tuple[int, int, int]:
-    "Fill `work.offers`. Return the winner or -1, its number of outcomes, and how many values had to be sorted."
-    (cells, kinds, settings, bins, _), frame, offers = work.shared, work.frames[level], work.offers
-    is_large, slack, dust = frame["form"] == COUNTED, slack_of(sums, settings), DUST * settings.root_weight
-    needed = floor = gain_needed(frame["weight"], bits_of(sums, sums.total), settings)
-    missing = work.missing[level]
+    "Fill `work.offers`. Return the winner or -1, its number of outcomes, and the effort."
+    _, kinds, settings, bins, _ = work.shared
+    offers, missing, is_large = work.offers, work.missing[level], work.frames[level]["form"] == COUNTED
+    weight, slack = weight_of(sums, sums.total), slack_of(sums, settings)
+    needed = floor = gain_needed(weight, bits_of(sums, sums.total), settings)
     if is_large:
         floor = max(floor, first_floor(work.histograms[level], bins.slot, kinds, missing, sums, settings))
     turn, best, rows, again, effort = 0, -1, 0, False, 0
     while turn <= len(kinds):
         if turn == len(kinds):
-            best = winner(offers, kinds, settings, frame["weight"], slack)
+            best = winner(offers, kinds, settings, weight, slack)
             if best < 0 or kinds[best]["is_cut"]:
                 break
         a = turn if turn < len(kinds) else best
-        entries, kind, offer, slot, is_all = entries_at(work.lists, level, a), kinds[a], offers[a], bins.slot[a], True
-        offer["admissible"], offer["cuts"], is_empty = False, 0, not len(entries.value)
-        if is_large and slot >= 0:
-            running, single, is_empty, first, last = (
-                work.histograms[level, slot],
-                bins.single[slot],
-                False,
-                0,
-                GAPS * again,
-            )
-            read_known(running, sums, dust)
-            if not kind["is_cut"]:
-                rows = tabulate_bins(running, kind["outcomes"], sums, dust, work.outcomes)
-            elif not again:
-                first, last = window_for(running, single, sums, missing[a], settings, floor)
-            if first < last:
-                offer["cuts"], is_all = cuts_outside(
-                    running, single, first, last, sums, least_side(sums, settings), dust
-                )
-            entries = open_window(cells, entries.items, a, bins, running, first, last, sums, work.fetched, work.sorting)
-            effort += (first < last) * (len(entries.value) + len(entries.items) // 2)
-        elif not is_empty:
+        entries, kind, offer, is_all = entries_at(work.lists, level, a), kinds[a], offers[a], True
+        offer["admissible"], offer["cuts"] = False, 0
+        if is_large and bins.slot[a] >= 0:
+            entries, rows, is_all = open_attribute(work, level, a, entries.items, sums, floor, again)
+            effort += len(entries.value) + len(entries.items) // 2 if len(entries.value) else 0
+        elif len(entries.value):
             entries = count_known(entries, sums)
             rows = 0 if kind["is_cut"] else tabulate(entries, sums, work.outcomes)
-        if not is_empty:
-            make_offer(entries, work.outcomes, rows, sums, kind, missing[a], settings, floor, slack, offer)
+        else:
+            turn += 1
+            continue
+        make_offer(entries, work.outcomes, rows, sums, kind, missing[a], settings, weight, floor, slack, offer)
         is_ahead = offer["admissible"] and offer["gain"] > floor
         again = is_ahead and not is_all and offer["cuts"] < settings.most_cuts
         floor = offer["gain"] if is_ahead and not again and settings.criterion == NET_GAIN else floor
