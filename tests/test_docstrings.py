@@ -23,11 +23,13 @@ def test_it_begins_with_a_sentence(entry):
 
 @pytest.mark.parametrize("entry", CALLABLES, ids=named)
 def test_it_covers_its_parameters_and_its_result(entry):
-    """A class that only results are made of lists its fields as Attributes, or need not be called at all."""
+    """A class that users never call, such as a result or a warning, need not list parameters."""
     parts, parameters = sections(entry.doc), signature_of(entry.value).parameters
     is_class = inspect.isclass(entry.value)
     if is_class and "Parameters" not in parts:
-        assert "Attributes" in parts or entry.members, "no Parameters and no Attributes"
+        assert "Attributes" in parts or entry.members or issubclass(entry.value, Warning), (
+            "no Parameters and no Attributes"
+        )
         return
     listed = items(parts.get("Parameters", "")) + items(parts.get("Other Parameters", ""))
     told = {name.strip(" *"): (kind, said) for names, kind, said in listed for name in names.split(",")}

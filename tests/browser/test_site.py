@@ -1,7 +1,9 @@
 """The site that `nbdev-docs` built, served on this machine with the network blocked."""
 
 import functools
+import re
 import threading
+from collections import Counter
 from html.parser import HTMLParser
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -16,6 +18,7 @@ from uchoo_nb.site.reference import all_entries
 
 ROOT = Path(__file__).parents[2]
 SITE = ROOT / "_docs"
+NOTEBOOKS = [path for path in (ROOT / "nbs").rglob("*.ipynb") if ".ipynb_checkpoints" not in path.parts]
 
 
 class Page(HTMLParser):
@@ -47,6 +50,12 @@ def address(pages):
         server.shutdown()
 
 
+def test_no_two_notebooks_make_the_same_page():
+    """A page's address leaves out the number that its notebook's name begins with."""
+    made = Counter(path.with_name(re.sub(r"^\d+_", "", path.name)) for path in NOTEBOOKS)
+    assert not [path for path, count in made.items() if count > 1]
+
+
 def test_no_link_is_broken_and_nothing_is_loaded_from_outside(pages):
     faults = []
     for path, page in pages.items():
@@ -65,9 +74,8 @@ def test_no_link_is_broken_and_nothing_is_loaded_from_outside(pages):
 
 def test_the_sidebar_has_every_notebook_and_every_public_name(pages):
     listed = {(SITE / urlsplit(link).path).resolve() for link in pages[SITE / "index.html"].links}
-    notebooks = [path for path in (ROOT / "nbs").rglob("*.ipynb") if ".ipynb_checkpoints" not in path.parts]
     names = {SITE / urlsplit(entry.address).path[1:] for entry in all_entries()}
-    assert len(pages) == len(notebooks) + len(names) and names <= set(pages) <= listed
+    assert len(pages) == len(NOTEBOOKS) + len(names) and names <= set(pages) <= listed
 
 
 def test_search_finds_a_names_reference_first(page, address):

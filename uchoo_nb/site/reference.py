@@ -40,7 +40,7 @@ class Entry(NamedTuple):
 def own_members(kind: type) -> dict[str, Any]:
     "The public methods and properties that this package gave a class."
     ours = [vars(base) for base in kind.__mro__ if base.__module__.startswith("uchoo_nb")]
-    wanted = property | cached_property | classmethod | staticmethod
+    wanted = property, cached_property, classmethod, staticmethod
     names = [name for body in ours for name, one in body.items() if isinstance(one, wanted) or inspect.isfunction(one)]
     return {name: getattr(kind, name) for name in names if not name.startswith("_")}
 
