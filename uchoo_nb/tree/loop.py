@@ -11,6 +11,7 @@ import numpy as np
 
 from ..compiled import inline, kernel, subroutine
 from ..data.masses import Floats
+from .asking import search, sums_at
 from .bins import Bins, count_bins, take_away
 from .dealing import deal
 from .divide import Division, share_out, weigh_parts
@@ -21,7 +22,6 @@ from .lists import Lists, entries_at, list_plain
 from .nodes import ALL_KNOWN, NO_BRANCH, Records
 from .ramps import soften
 from .screening import fetch
-from .search import search, sums_at
 from .sorting import copy
 from .state import COUNTED, LISTED, TO_COUNT, TO_LIST, UNTESTED, Work
 
