@@ -22,7 +22,7 @@ __all__ = ['plain_query', 'to_sql']
 # %% ../../../nbs/05_model/2_export/05_sql.ipynb #64892e47
 def _leaf_values(fitted: Fitted, leaves: Longs, name: str) -> list[str]:
     "For each of `leaves`, its value in the column `name` of `decide`."
-    chosen, confidence, answered = (np.asarray(field)[leaves] for field in fitted.verdicts)
+    chosen, confidence, answered = fitted.policy.judge(fitted.tree.proba[leaves], fitted.leaf_share[leaves])
     if name == "prediction":
         return list(np.where(answered, np.array(constants(fitted.classes), object)[chosen], "NULL"))
     columns = {f"p({label})": p for label, p in zip(fitted.classes, fitted.tree.proba[leaves].T, strict=True)}
