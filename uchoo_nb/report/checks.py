@@ -69,7 +69,7 @@ def baseline_sentence(result: Confusion, fitted: Fitted, which: str = "these") -
     own, other = f"{loss} of the answers are wrong", f"the commonest class, gets {lazy} of the same cases wrong"
     if has_costs(fitted):
         own, other = f"the mean cost is {loss}", f"the cheapest single answer, costs {lazy} on the same cases"
-        other += f", if a withheld one costs both {fitted.options.referral_cost or 0:g}" * (result.coverage < 1)
+        other += f". For both, a withheld answer costs {fitted.options.referral_cost or 0:g}" * (result.coverage < 1)
     return f"On {which} cases {own} (95% interval {low} to {high}). Always saying {name_text(label)}, {other}."
 
 # %% ../../nbs/09_report/02_checks.ipynb #56a55ec2
