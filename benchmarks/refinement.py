@@ -1,6 +1,6 @@
 """Measures what a summary and `refine` remember: python -m benchmarks.refinement DATA_FOLDER [GROUP]
 
-Each set of `GROUP/*.parquet` (by default `uci`) has its ten folds dealt out as 50%, 20% and a test of 30%, in five
+Each set of `GROUP/*.parquet` (by default `uci`) has its ten folds dealt out as 50%, 20% and a test of 30%, in three
 rotations. One part is old, and only its summary or its tree is left when the other comes. Errors are in per cent.
 """
 
@@ -55,7 +55,7 @@ def main(folder: Path, group: str = "uci") -> None:
     for path in sorted(folder.glob(f"{group}/*.parquet")):
         frame = pd.read_parquet(path)
         fold, events = frame["fold"].to_numpy(), Events.from_frame(frame, "class", ignore="fold")
-        splits += [row for turn in range(0, 10, 2) for row in both_splits(events, (fold + turn) % 10)]
+        splits += [row for turn in (0, 3, 6) for row in both_splits(events, (fold + turn) % 10)]
         chains += in_a_row(events, fold)
     if not splits:
         sys.exit(f"{folder} has no {group}/*.parquet")
@@ -63,7 +63,7 @@ def main(folder: Path, group: str = "uci") -> None:
     for name in ("refine", "Summary"):
         means[f"Gap closed: {name}"] = (means["Old tree"] - means[name]) / (means["Old tree"] - means["All rows"])
     print_markdown(means)
-    print(f"\nMeans over {len(splits) // 10} sets, one batch after another:")
+    print(f"\nMeans over {len(splits) // 6} sets, one batch after another:")
     steps = pd.DataFrame(chains).groupby("Batches")
     print_markdown(steps.mean().assign(**{"Most events": steps["Events"].max()}))
 

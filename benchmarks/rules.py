@@ -1,6 +1,6 @@
 """Measures whether rules hold: python -m benchmarks.rules DATA_FOLDER [obedience] [help] [time]
 
-The tables are `uci/*.parquet` and `field/*.parquet`, cut to 6,000 rows, with half of the folds for training. A random
+The tables are `uci/*.parquet` and `field/*.parquet`, cut to 3,000 rows, with half of the folds for training. A random
 rule has one to three conditions that some row meets, and covers 2% to 40% of the rows. Half of the rules name the
 class that is commonest among the rows that they cover, and half another. They reach `fit` in three ways in turn.
 """
@@ -89,7 +89,7 @@ def tables(folder: Path) -> Iterator[tuple[str, pd.DataFrame, pd.DataFrame]]:
     if not paths:
         sys.exit(f"{folder} has no field/*.parquet or uci/*.parquet")
     for path in paths:
-        frame = pd.read_parquet(path).sample(frac=1, random_state=0)[:6000]
+        frame = pd.read_parquet(path).sample(frac=1, random_state=0)[:3000]
         is_first = frame.pop("fold") % 2 == 0
         yield path.parent.name, frame[is_first], frame[~is_first]
 
@@ -135,10 +135,10 @@ def obedience(folder: Path) -> None:
     for group, training, test in tables(folder):
         for learner in LEARNERS:
             labels = {"Learner": learner, "Tables": group}
-            found += [labels | row for row in trials(training, test, learner, 10, [0, 0.3, 1, 10, np.inf])]
+            found += [labels | row for row in trials(training, test, learner, 8, [0, 0.5, 10, np.inf])]
             empty += [labels | row for row in without_rows(training, test, learner, 3)]
     results = pd.DataFrame(found)
-    print(f"{len(results) // 10} rules. Per cent obeyed, by weight as a multiple of the covered rows':")
+    print(f"{len(results) // 8} rules. Per cent obeyed, by weight as a multiple of the covered rows':")
     print_markdown(results.pivot_table("Obeyed", ["Learner", "Rule"], "Weight"))
     print("\nThe least obedience to any one rule, and the cuts between values that cannot occur:")
     print_markdown(
@@ -166,11 +166,11 @@ def true_rules(known: pd.DataFrame, other: pd.DataFrame, learner: str) -> Iterat
 
 
 def helping(folder: Path) -> None:
-    halves = [pair for _, one, other in tables(folder) if len(one) > 420 for pair in [(one, other), (other, one)]]
+    halves = [(one, other) for _, one, other in tables(folder) if len(one) > 420]
     found = [
         {"Learner": learner} | row for pair in halves for learner in LEARNERS for row in true_rules(*pair, learner)
     ]
-    print(f"\nErrors in per cent on {len(halves) // 2} tables, with rules from one half and rows from the other:")
+    print(f"\nErrors in per cent on {len(halves)} tables, with rules from one half and rows from the other:")
     print_markdown(pd.DataFrame(found).groupby(["Learner", "Leaves as rules", "Size"], sort=False).mean())
 
 

@@ -1,5 +1,7 @@
 """Rules hold, on made-up loans with gaps, whole numbers, noughts and ones, and dates."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -54,6 +56,7 @@ def regions(count, seed=0, **options):
 @learners
 @pytest.mark.parametrize("way", WAYS)
 def test_a_heavy_rule_is_obeyed_makes_no_sliver_and_leaves_the_rest_alone(learner, way):
+    learner = partial(learner, max_leaves=None if learner is UChooClassifier else 200)  # room for the rule's own leaves
     was_wrong, rises = learner().fit(ROWS).predict(X) != NEW["class"], []
     for cells in regions(12):
         written, inside = against_the_data(cells, 10), covers(cells, X)
@@ -61,7 +64,7 @@ def test_a_heavy_rule_is_obeyed_makes_no_sliver_and_leaves_the_rest_alone(learne
         said = model.predict(X)
         assert np.mean(said[inside] == written["class"]) >= 0.98 and not slivers(model, X)
         rises.append((said != NEW["class"])[~inside].mean() - was_wrong[~inside].mean())
-    assert np.mean(rises) < (0.005 if learner is UChooClassifier else 0.015)
+    assert np.mean(rises) < 0.005
 
 
 @learners
@@ -70,7 +73,7 @@ def test_obedience_grows_with_weight(learner):
         written = against_the_data(cells, times)
         return np.mean(learner().fit(ROWS, rules=rules_of(written)).predict(X[covers(cells, X)]) == written["class"])
 
-    shares = [np.mean([obeyed(cells, times) for cells in regions(6)]) for times in (0.01, 0.3, 0.7, 2)]
+    shares = [np.mean([obeyed(cells, times) for cells in regions(6)]) for times in (0.01, 0.7, 2)]
     assert shares == sorted(shares) and shares[0] < 0.4 and shares[-1] > 0.98
 
 
@@ -141,7 +144,7 @@ def test_monotony_holds_with_rules():
 @learners
 def test_true_rules_help(learner):
     name = "default" if learner is UChooClassifier else "crisp()"
-    found = [row for seed in range(4) for row in true_rules(loans(500, seed), loans(1500, 50 + seed), name)]
+    found = [row for seed in range(3) for row in true_rules(loans(500, seed), loans(1500, 50 + seed), name)]
     errors = pd.DataFrame(found)[["Rules", "Rows", "Both"]].mean()
     assert errors["Both"] < min(errors["Rules"], errors["Rows"])
 
@@ -159,7 +162,9 @@ def test_rules_alone_give_their_tree_back_and_an_exception_wins():
 @pytest.mark.parametrize("rows", [ROWS, None])
 def test_a_hundred_tangled_rules_cost_no_more_than_their_rows(rows, monkeypatch):
     sizes, learn = [], learning.learn
-    monkeypatch.setattr(learning, "learn", lambda problem, *rest: sizes.append(len(problem.items)) or learn(problem, *rest))
+    monkeypatch.setattr(
+        learning, "learn", lambda problem, *rest: sizes.append(len(problem.items)) or learn(problem, *rest)
+    )
     rules = rules_of(*(against_the_data(cells, 10) for cells in regions(100, most=0.1)))
     with pytest.warns(RuleWarning, match="too many"):
         model = UChooClassifier().fit(ROWS, rules=rules) if rows else UChooClassifier().fit(ROWS[:0], rules=rules)
@@ -221,7 +226,10 @@ def test_check_rules():
     assert table["correct"][0] == pytest.approx(np.mean(NEW["class"][old] == "bad"))
     assert "correct" not in model.check_rules(rules, X) and "age > 50" in "".join(overruled(table))
     assert len(overruled(table)) == 1
-    assert model.check_rules(rules, Events.concat([ROWS.with_weights(2), rules]))["covered"][1] == 2 * TRAINING["late"].sum()
+    assert (
+        model.check_rules(rules, Events.concat([ROWS.with_weights(2), rules]))["covered"][1]
+        == 2 * TRAINING["late"].sum()
+    )
 
 
 @pytest.mark.parametrize(

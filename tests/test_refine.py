@@ -214,6 +214,18 @@ def test_drawn_rows_stay_in_their_leaves_and_keep_the_weights(monkeypatch):
     assert model.refine(X, y).score(*pumps(500, 2)) > 0.85
 
 
+def test_limits_rules_and_survey_weights_hold_in_a_refined_tree():
+    X, y = pumps(600, 0)
+    model = UChooClassifier().fit(X, y)
+    assert model.set_params(max_leaves=2).refine(X[:3], y[:3]).n_leaves_ <= 2
+    new = Events.from_frame(X[:50].assign(**{"class": y[:50]}), "class")
+    firm = Events.from_frame(pd.DataFrame([{"heat": between(-2, -1), "class": "fix"}]), "class").with_weights(np.inf)
+    refined = model.set_params(max_leaves=None).refine(Events.concat([new, firm]))
+    assert set(refined.predict(X.assign(heat=-1.5))) == {"fix"}
+    refined = model.set_params(weight_kind="relative").refine(new.with_weights(1234.5))
+    assert class_weights(refined).sum() == pytest.approx(650) and refined.weight_kind == "relative"
+
+
 def test_a_tree_three_thousand_deep():
     X, y = np.arange(3000.0)[:, None], np.arange(3000) % 2
     model = UChooClassifier.paper().fit(X, y)

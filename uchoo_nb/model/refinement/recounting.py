@@ -17,11 +17,11 @@ __all__ = ['recounted', 'cost']
 
 # %% ../../../nbs/05_model/5_refinement/02_recounting.ipynb #6bb04896
 def _counts(tree: Tree, new: Problem) -> Floats:
-    counts, nodes = soft_counts(tree, new.cells, new.items), tree.nodes
-    for node in np.flatnonzero(nodes["arity"]):
-        children = slice(nodes["first"][node], nodes["first"][node] + nodes["arity"][node])
+    counts = soft_counts(tree, new.cells, new.items)
+    for node in np.flatnonzero(~tree.is_leaf):
+        children = tree.children(node)
         stopped = counts[node] - counts[children].sum(axis=0)
-        counts[children] += np.outer(nodes["share"][children], np.where(stopped > 1e-9 * counts[node], stopped, 0))
+        counts[children] += np.outer(tree.share[children], np.where(stopped > 1e-9 * counts[node], stopped, 0))
     return counts
 
 # %% ../../../nbs/05_model/5_refinement/02_recounting.ipynb #ba6bb556
@@ -31,9 +31,7 @@ def recounted(tree: Tree, carry: Floats, new: Problem, smoothing: float) -> Tree
     nodes["low"] = nodes["high"] = nodes["cut"]
     added, soft = (_counts(Tree(cuts, tree.routes, old_counts, old_counts), new) for cuts in (nodes, tree.nodes))
     counts, parents = old_counts + added, np.maximum(nodes["parent"], 0)
-    evidence = (
-        tree.proba @ carry * tree.nodes["weight"][:, None] + tree.proba @ (carry > 0) * smoothing + (added + soft) / 2
-    )
+    evidence = tree.proba @ carry * tree.weight[:, None] + tree.proba @ (carry > 0) * smoothing + (added + soft) / 2
     nodes = tree.nodes.copy()
     nodes["weight"] = counts.sum(axis=1)
     np.divide(nodes["weight"], nodes["weight"][parents], out=nodes["share"], where=nodes["weight"][parents] > 0)
@@ -44,5 +42,5 @@ def recounted(tree: Tree, carry: Floats, new: Problem, smoothing: float) -> Tree
 # %% ../../../nbs/05_model/5_refinement/02_recounting.ipynb #118dc283
 def cost(tree: Tree) -> float:
     "The training weight that the tree gets wrong, and a half for each leaf."
-    counts = tree.counts[(tree.nodes["arity"] == 0) & (tree.nodes["weight"] > 0)]
+    counts = tree.counts[tree.is_leaf & (tree.weight > 0)]
     return float(counts.sum() - counts.max(axis=1).sum() + len(counts) / 2)

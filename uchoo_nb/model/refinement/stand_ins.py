@@ -5,89 +5,167 @@
 # %% ../../../nbs/05_model/5_refinement/01_stand_ins.ipynb #2d4e4496
 from __future__ import annotations
 
-import numpy as np
+from collections.abc import Iterable
+from typing import Any, NamedTuple
 
+import numpy as np
+from scipy import sparse
+
+from ...data.columns import Column, make_pool, trim
 from ...data.encoding import query_cells
-from ...data.events import Events
+from ...data.events import Events, label_of
 from ...data.masses import UNSEEN, Attribute, Floats, Longs, Masses
+from ...data.resolving import share_matrix, stack
 from ..estimator.fitted import Fitted
 from ..export.conditions import Condition, along_paths
+from .grouping import entries
 from .leaf_events import closed_range, weighty_leaves
 from ...tree.descent import descend
+from ...tree.nodes import Tree
 
 # %% auto #0
-__all__ = ['PULL', 'MOST_CELLS', 'COPIES', 'TRUST', 'EACH', 'stand_ins']
+__all__ = ['PULL', 'Entries', 'BINS', 'MOST_SPREAD', 'MOST_DRAWN', 'stand_ins']
 
-# %% ../../../nbs/05_model/5_refinement/01_stand_ins.ipynb #55fb6508
+# %% ../../../nbs/05_model/5_refinement/01_stand_ins.ipynb #6b46a97d
+def _runs(tree: Tree) -> tuple[Longs, Longs]:
+    "The first number of each node's subtree, and the number after its last."
+    parents, size = tree.parent.tolist(), tree.summed(np.ones(tree.size)).astype(int).tolist()
+    start, free = [0] * tree.size, [1] * tree.size
+    for node, parent in enumerate(parents[1:], 1):
+        start[node], free[node] = free[parent], free[parent] + 1
+        free[parent] += size[node]
+    return np.array(start), np.add(start, size)
+
+# %% ../../../nbs/05_model/5_refinement/01_stand_ins.ipynb #125ed46d
 PULL = 3.0
 
 
-def _drawn(groups: Longs, weights: Floats, wanted: Longs, rng: np.random.Generator) -> tuple[Longs, Floats]:
-    "A row from each of the `wanted` groups, in proportion to the rows' `weights`, and the weight of that group."
-    order = np.argsort(groups, kind="stable")
-    below = np.append(0, weights[order].cumsum())
-    start, stop = (below[groups[order].searchsorted(wanted, side)] for side in ("left", "right"))
-    at = below.searchsorted(start + rng.random(len(wanted)) * (stop - start), "right") - 1
-    return order[np.minimum(at, len(order) - 1)], stop - start
-
-# %% ../../../nbs/05_model/5_refinement/01_stand_ins.ipynb #f5ba2eac
-def _mend(values: Floats, known: Floats, attribute: Attribute, condition: Condition, rng: np.random.Generator) -> None:
-    "Change the `values` that do not meet `condition`. `known` are values to take their place."
-    if condition.outcomes is None:
-        low, high = ends = closed_range(attribute, condition.low, condition.high)
-        allowed = np.append(known[(known >= low) & (known <= high)], ends * (not condition.is_empty))
-        wrong = (values < low) | (values > high) | condition.is_empty
-    else:
-        outcomes = sorted(condition.outcomes - {UNSEEN})
-        allowed = np.append(known[np.isin(known, outcomes)], outcomes)
-        wrong = ~np.isin(values, outcomes) & ~np.isnan(values)
-    wrong |= np.isnan(values) & (condition.gap is not True)
-    values[wrong] = rng.choice(allowed, wrong.sum()) if len(allowed) else np.nan
+class _Witnesses(NamedTuple):
+    groups: Any  # groups × new events: the weight of each event in each group
+    say: Any  # stand-ins × running totals over the groups: the factor of each total
+    weights: Floats  # of the new events
+    trust: float  # how far the witnesses are followed
 
 # %% ../../../nbs/05_model/5_refinement/01_stand_ins.ipynb #bf305159
-MOST_CELLS, COPIES, TRUST = 4_000_000, 4, 0.5
-EACH = 1
+def _witnesses(tree: Tree, ends: Longs, weights: Floats, nodes: Longs, labels: Longs) -> tuple[Any, Any]:
+    "`groups` and `say`, for new events that end at `ends` with these class `weights`."
+    (start, stop), size, (event, label) = _runs(tree), tree.size, np.nonzero(weights)
+    keys, group = np.unique(label * size + start[ends[event]], return_inverse=True)
+    groups = sparse.csr_array((weights[event, label], (group, event)), shape=(len(keys), len(weights)))
+    totals, shape = np.append(0, groups.sum(axis=1).cumsum()), (len(nodes), len(keys) + 1)
+    who, left, parts = np.arange(len(nodes)), np.ones(len(nodes)), []
+    while len(who):
+        first, last = (keys.searchsorted(labels[who] * size + end[nodes]) for end in (start, stop))
+        factor = left / (totals[last] - totals[first] + PULL)
+        parts += [
+            (sign * factor[first < last], who[first < last], at[first < last]) for sign, at in [(1, last), (-1, first)]
+        ]
+        going = (nodes > 0) & (factor * PULL > 1e-3)
+        who, nodes, left = who[going], tree.parent[nodes[going]], (factor * PULL)[going]
+    factors, rows, columns = map(np.concatenate, zip(*parts, strict=True))
+    return groups, sparse.csr_array((factors, (rows, columns)), shape=shape)
+
+# %% ../../../nbs/05_model/5_refinement/01_stand_ins.ipynb #d96f8036
+def _scaled(rows: Floats) -> Floats:
+    return np.asarray(rows / np.maximum(rows.sum(axis=1, keepdims=True), 1e-300))
 
 
-def _models(
-    fitted: Fitted, new: Events, leaves: Longs, labels: Longs, trust: float, rng: np.random.Generator
-) -> Floats:
-    "For stand-ins of these `leaves` and `labels`, the values of new rows."
-    cells, shares = query_cells(new, fitted.schema, named=True), new.class_shares[fitted.classes.tolist()].to_numpy()
-    ends, own = (
-        descend(fitted.tree, cells, fitted.leaf_share).leaf,
-        np.where(shares.any(axis=1), shares.argmax(axis=1), -1),
-    )
-    order = np.lexsort((*cells.values.T, own))
-    values, weights, ends, own = cells.values[order], new.weights[order], ends[order], own[order]
-    out = np.empty((len(labels), len(fitted.schema)), order="F")
-    for j in range(out.shape[1]):
-        if j == 0 or EACH:
-            rows, trusted = _drawn(0 * own, weights, 0 * labels, rng)[0], rng.random(len(labels)) < trust
-            for groups, wanted in [(own, labels), (own * fitted.tree.size + ends, labels * fitted.tree.size + leaves)]:
-                nearer, weight = _drawn(groups, weights, wanted, rng)
-                rows = np.where(trusted & (rng.random(len(labels)) * (weight + PULL) < weight), nearer, rows)
-        out[:, j] = values[rows, j]
-    return out
+def _mixture(witnesses: _Witnesses, bins: Any, allowed: Floats, even: Floats) -> Floats:
+    "Each stand-in's mass in each bin. `bins` has the new events' masses, and `allowed` each rule's part of each bin."
+    totals = np.vstack([np.zeros(bins.shape[1]), (witnesses.groups @ bins).toarray().cumsum(axis=0)])
+    near = witnesses.say @ totals
+    near[near < 1e-9] = 0  # what rounding leaves of equal totals
+    overall = _scaled(witnesses.weights @ bins * allowed + _scaled(even))
+    near = _scaled(near * allowed + 1e-3 * overall)  # for a stand-in without a witness that its rule allows
+    return witnesses.trust * near + (1 - witnesses.trust) * overall
 
-# %% ../../../nbs/05_model/5_refinement/01_stand_ins.ipynb #8455f6f0
+# %% ../../../nbs/05_model/5_refinement/01_stand_ins.ipynb #fd19ea25
+Entries = tuple[Longs, Floats, Floats]  # the event, point and mass of each part of a column's cells
+
+
+def _symbolic(attribute: Attribute, rules: list[Any], seen: Entries, witnesses: _Witnesses) -> Entries:
+    size, (event, point, mass) = len(attribute.outcomes or ()), seen
+    sizes = np.array([len(rule or ()) for rule in rules])
+    who, listed = np.repeat(np.arange(len(rules)), sizes), np.array([k for rule in rules for k in rule or ()], int)
+    if size > 100:
+        return who, listed.astype(float), 1 / sizes[who]
+    allowed = np.outer([rule is None for rule in rules], np.ones(size))
+    allowed[who, listed], old = 1, point >= 0
+    bins = sparse.csr_array((mass[old], (event[old], point[old].astype(int))), shape=(len(witnesses.weights), size))
+    masses = _mixture(witnesses, bins, allowed, allowed)
+    who, outcome = np.nonzero(masses)
+    return who, outcome.astype(float), masses[who, outcome]
+
+# %% ../../../nbs/05_model/5_refinement/01_stand_ins.ipynb #c59ac2e7
+BINS = 16
+
+
+def _numeric(attribute: Attribute, rules: list[Any], seen: Entries, witnesses: _Witnesses) -> Entries:
+    ranges = {rule: closed_range(attribute, *(rule or (-np.inf, np.inf))) for rule in set(rules)}
+    (low, high), (event, point, mass) = np.array([ranges[rule] for rule in rules]).T, seen
+    values, rank = np.unique(point, return_inverse=True)
+    below = np.append(0, np.bincount(rank, mass * witnesses.weights[event]).cumsum())
+    bin_of: Longs = np.minimum(BINS * below[:-1] / below[-1] + 1e-9, BINS - 1).astype(int)
+    edges = np.searchsorted(bin_of, np.arange(BINS + 1))
+    parts = below[np.clip(edges, values.searchsorted(low[:, None]), values.searchsorted(high[:, None], "right"))]
+    allowed = np.pad(np.diff(parts) / np.maximum(np.diff(below[edges]), 1e-300), [(0, 0), (0, 3)])
+    medians = np.append(values, np.nan)[below[1:].searchsorted(parts[:, :-1] + np.diff(parts) * (0.5 - 1e-9))]
+    points = np.clip(np.column_stack([medians, low, low / 2 + high / 2, high]), low[:, None], high[:, None])
+    bins = sparse.csr_array((mass, (event, bin_of[rank])), shape=(len(witnesses.weights), BINS + 3))
+    masses = _mixture(witnesses, bins, allowed, np.array([[0.0] * BINS + [1.0] * 3]))
+    who, place = np.nonzero(masses)
+    return who, points[who, place], masses[who, place]
+
+# %% ../../../nbs/05_model/5_refinement/01_stand_ins.ipynb #0256145d
+def _column(attribute: Attribute, paths: list[Condition | None], seen: Entries, witnesses: _Witnesses) -> Column:
+    gaps = np.full(len(paths), np.nan)
+    if attribute.is_empty:
+        return Column(attribute, gaps)
+    rules: list[Any] = [one and (one[:2] if one.outcomes is None else one.outcomes - {UNSEEN}) for one in paths]
+    who, point, mass = (_numeric if attribute.is_numeric else _symbolic)(attribute, rules, seen, witnesses)
+    pool = make_pool(who, point, mass, np.zeros((len(rules), 4)))
+    has_value = (pool.sizes > 0) & [one is None or not one.is_empty for one in paths]
+    return trim(Column(attribute, gaps, np.where(has_value, np.arange(len(rules)), -1).astype(np.int32), pool))
+
+# %% ../../../nbs/05_model/5_refinement/01_stand_ins.ipynb #2d6c4365
+MOST_SPREAD, MOST_DRAWN = 50_000, 20_000_000
+
+
+def _drawn(column: Column, source: Longs, rng: np.random.Generator) -> Column:
+    "For each of the events `source`, one point of its cell."
+    values, pool = column.values[source], column.pool
+    if column.spread is not None:
+        rows = np.flatnonzero(column.spread[source] >= 0)
+        cells = column.spread[source[rows]]
+        at = pool.mass.cumsum().searchsorted(cells + rng.random(len(rows)))
+        values[rows] = pool.point[np.clip(at, pool.start[cells], pool.start[cells + 1] - 1)]
+    return Column(column.attribute, values)
+
+# %% ../../../nbs/05_model/5_refinement/01_stand_ins.ipynb #bcb2fdb4
+def _bounded(columns: Iterable[Column], width: int, labels: Longs, weights: Floats) -> tuple[Masses, Longs, Floats]:
+    "The cells, classes and weights of the stand-ins, or of rows drawn from them if they are too many."
+    if len(weights) * width <= MOST_SPREAD:
+        return stack(list(columns), len(weights)), labels, weights
+    copies = np.ceil(weights * min(4, MOST_DRAWN / width / weights.sum())).astype(int)
+    source, rng = np.repeat(np.arange(len(weights)), copies), np.random.default_rng(0)
+    cells = stack([_drawn(column, source, rng) for column in columns], len(source))
+    return cells, labels[source], weights[source] / copies[source]
+
+# %% ../../../nbs/05_model/5_refinement/01_stand_ins.ipynb #3959902b
 def stand_ins(fitted: Fitted, new: Events, factors: Floats) -> Events:
-    "Rows with the weight of each class in each leaf, times the class's factor. `new` has all the attributes and classes."
-    leaves, rng = weighty_leaves(fitted), np.random.default_rng(0)
-    weights = (fitted.tree.counts[leaves] * factors).ravel()
-    copies = np.ceil(weights * min(COPIES, MOST_CELLS / len(fitted.schema) / weights.sum())).astype(np.int64)
-    source = np.repeat(np.arange(len(weights)), copies)
-    which, labels = np.divmod(source, len(factors))
-    values = _models(fitted, new, leaves[which], labels, (1 + weights.sum() / new.total_weight) ** -TRUST, rng)
-    known, edges = values[rng.integers(len(values), size=500)], which.searchsorted(np.arange(len(leaves) + 1))
-    for j, attribute in enumerate(fitted.schema):
-        outcomes = None if attribute.is_numeric else frozenset(attribute.positions.values())
-        anything = Condition(low=np.inf if attribute.is_empty else -np.inf, outcomes=outcomes, gap=True)
-        _mend(values[:, j], known[:, j], attribute, anything, rng)
-    for at, path in enumerate(along_paths(fitted, leaves, lambda *test: test)):
-        for j, condition in path:
-            _mend(values[edges[at] : edges[at + 1], j], known[:, j], fitted.schema[j], condition, rng)
-    cells, classes = Masses.plain(values), Masses.plain(labels[:, None].astype(float))
-    return Events.from_masses(
-        fitted.schema, cells, fitted.classes, classes, weights[source] / copies[source], fitted.target
+    "An event for each class in each leaf, with that weight times the class's factor. `new` has all the attributes."
+    tree, leaves, cells = fitted.tree, weighty_leaves(fitted), query_cells(new, fitted.schema, named=True)
+    which, labels = np.nonzero(tree.counts[leaves])
+    weights = tree.counts[leaves[which], labels] * factors[labels]
+    shares = share_matrix(label_of(new), Attribute(fitted.target, tuple(fitted.classes.tolist())))
+    ends = descend(tree, cells, fitted.leaf_share).leaf
+    near = _witnesses(tree, ends, shares * new.weights[:, None], leaves[which], labels)
+    witnesses = _Witnesses(*near, new.weights, (1 + weights.sum() / new.total_weight) ** -0.5)
+    paths = [dict(path) for path in along_paths(fitted, leaves[which], lambda *test: test)]
+    columns = (
+        _column(attribute, [path.get(j) for path in paths], entries(cells, j, np.arange(len(new))), witnesses)
+        for j, attribute in enumerate(fitted.schema)
     )
+    filled, labels, weights = _bounded(columns, len(fitted.schema), labels, weights)
+    classes = Masses.plain(labels[:, None].astype(float))
+    return Events.from_masses(fitted.schema, filled, fitted.classes, classes, weights, fitted.target)

@@ -5,7 +5,12 @@
 # %% ../../../nbs/05_model/4_rules/07_learning.ipynb #157b243c
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from ...data.cells import POINTS
 from ...data.masses import Attribute, Floats, Masses
@@ -133,20 +138,18 @@ def _with_events(problem: Problem, cells: Masses, rules: list[Rule]) -> tuple[Pr
     return problem._replace(cells=flatten(cells), items=items, unasked=tuple(range(width))), cells
 
 # %% ../../../nbs/05_model/4_rules/07_learning.ipynb #fa53f827
-def _rows_tree(
-    problem: Problem, cells: Masses, outline: Outline, settings: Settings, finish: Finish, n_jobs: int | None
-) -> Tree:
-    if finish.max_leaves is not None and len(problem.items):
-        is_open = np.zeros((outline.tree.size, 1))
-        is_open[[node for node, region in outline.regions.items() if not outline.votes.decide(region)]] = 1
-        items = problem.items.copy()
-        items["weight"] *= descend(outline.tree._replace(proba=is_open), cells).proba[items["event"], 0]
-        problem = problem._replace(items=items[items["weight"] > 0])
-        finish = finish._replace(max_leaves=finish.max_leaves - len(outline.regions) + 1)
-    if len(problem.items):
-        return learn(problem, settings, finish, n_jobs)
+def _stock(problem: Problem, cells: Masses, classes: NDArray[Any], grow: Callable[[Problem], Tree]) -> Stock:
     even = np.full((1, problem.classes), 1 / problem.classes)
-    return Tree(blank_nodes(1), np.empty(0, ROUTE), even, even)
+    tree = grow(problem) if len(problem.items) else Tree(blank_nodes(1), np.empty(0, ROUTE), even, even)
+    return Stock(Fitted(tree, problem.schema, classes), cells)
+
+# %% ../../../nbs/05_model/4_rules/07_learning.ipynb #8874ed7e
+def _open_rows(problem: Problem, cells: Masses, outline: Outline) -> Problem:
+    "The problem without the rows that the outline decides."
+    is_open, items = np.zeros((outline.tree.size, 1)), problem.items.copy()
+    is_open[[node for node, region in outline.regions.items() if not outline.votes.decide(region)]] = 1
+    items["weight"] *= descend(outline.tree._replace(proba=is_open), cells).proba[items["event"], 0]
+    return problem._replace(items=items[items["weight"] > 0])
 
 # %% ../../../nbs/05_model/4_rules/07_learning.ipynb #03b47792
 def _monotone(graft: Graft, outline: Outline, rules: list[Rule], signs: tuple[int, ...]) -> Tree:
@@ -158,18 +161,22 @@ def _monotone(graft: Graft, outline: Outline, rules: list[Rule], signs: tuple[in
     return tree
 
 # %% ../../../nbs/05_model/4_rules/07_learning.ipynb #b04c5de1
-def _rank(rule: Rule) -> tuple[float, str]:
-    conditions = [(column, *one[:2], sorted(one.outcomes or ())) for column, one in rule.conditions.items()]
-    return -rule.weight, repr((conditions, rule.shares.tolist()))
+def _merged(rules: list[Rule]) -> list[Rule]:
+    found: dict[str, Rule] = {}
+    for rule in rules:
+        conditions = [(column, *one[:2], sorted(one.outcomes or ())) for column, one in rule.conditions.items()]
+        key = repr((conditions, rule.shares.round(12).tolist()))
+        found[key] = found[key]._replace(weight=found[key].weight + rule.weight) if key in found else rule
+    return [found[key] for key in sorted(found, key=lambda key: (-found[key].weight, key))]
 
-
+# %% ../../../nbs/05_model/4_rules/07_learning.ipynb #5d596159
 def learn_with_rules(
     problem: Problem, lessons: Lessons, settings: Settings, finish: Finish, n_jobs: int | None = None
 ) -> Tree:
     "The tree of `problem`, which holds the rows of `lessons`, and of its rules."
     if not lessons.rules:
         return learn(problem, settings, finish, n_jobs)
-    data, rules, limits = lessons.data, sorted(lessons.rules, key=_rank), (finish.max_leaves, settings.max_depth)
+    data, rules, limits = lessons.data, _merged(lessons.rules), (finish.max_leaves, settings.max_depth)
     sheet, coverage = Sheet(rules, data.schema, data.classes), Coverage(data.cells)
     weights = np.bincount(problem.items["event"], problem.items["weight"], len(data.weights))
     covered = np.array([coverage(rule.conditions) @ weights for rule in rules])
@@ -178,13 +185,15 @@ def learn_with_rules(
     warn_of(_doubts(sheet, covered, others, len(weights) >= ENOUGH, _room(*limits)))
     problem = _voted(problem, [(rules[at], covered[at]) for at in others if covered[at]], coverage, weights)
     problem, cells = _with_events(problem, data.cells, [rules[at] for at in others if not covered[at]])
+    grow = partial(learn, settings=settings, finish=finish, n_jobs=n_jobs)
     if outline is None:
-        return learn(problem, settings, finish, n_jobs)
-    stock = Stock(
-        Fitted(_rows_tree(problem, cells, outline, settings, finish, n_jobs), data.schema, data.classes), cells
-    )
-    rules = [rules[at] for at in shown]
-    graft = grafted(outline, rules, stock, problem.items, finish, settings.max_depth)
+        return grow(problem)
+    rules, stock = [rules[at] for at in shown], _stock(problem, cells, data.classes, grow)
+    graft = grafted(outline, rules, stock, problem.items, finish._replace(max_leaves=None), settings.max_depth)
+    if finish.max_leaves is not None and len(graft.tree.leaves) > finish.max_leaves:
+        grow = partial(grow, finish=finish._replace(max_leaves=finish.max_leaves - len(outline.regions) + 1))
+        stock = _stock(_open_rows(problem, cells, outline), cells, data.classes, grow)
+        graft = grafted(outline, rules, stock, problem.items, finish, settings.max_depth)
     if finish.crisp:
         name_branches(graft.tree.nodes)
     return _monotone(graft, outline, rules, finish.monotonic) if any(finish.monotonic) else graft.tree

@@ -71,8 +71,8 @@ def _sides(attribute: Attribute, known: Condition, conditions: list[Condition]) 
             at for at in range(1, len(ladder)) if any((ladder[at - 1] in one) != (ladder[at] in one) for one in groups)
         ]
         groups = [frozenset(range(ladder[at])) for at in edges] or groups
-    every = frozenset(range(UNSEEN, len(attribute.positions)))
-    return [(Condition(outcomes=group), Condition(outcomes=every - group)) for group in groups]
+    every = frozenset(attribute.positions.values())
+    return [(Condition(outcomes=one), Condition(outcomes=every - one or frozenset({UNSEEN}))) for one in groups]
 
 
 def _reached(conditions: list[Condition], sides: list[tuple[Condition, Condition]], known: Condition) -> Floats:

@@ -18,12 +18,13 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ...data.cells import Kind, Spread, family, to_number
-from ...data.columns import sort_outcomes
+from ...data.columns import Column, sort_outcomes
 from ...data.events import Events
 from ...data.frames import class_array, find_name
 from ...data.masses import Attribute, Floats
 from ..export.conditions import Condition, condition_text, rule_text
 from ..export.text import name_text
+from ...tree.nodes import ALL_KNOWN
 
 # %% auto #0
 __all__ = ['Box', 'is_rule', 'Rule', 'RuleWarning', 'just_below', 'Sheet', 'read_rules', 'text_of', 'refuse_clashes', 'warn_of']
@@ -41,6 +42,14 @@ def _weight_of_equals(events: Events) -> Floats:
     return np.asarray(np.bincount(equals, events.weights)[equals])
 
 
+def _is_uneven(column: Column) -> NDArray[np.bool_]:
+    "Which cells have unequal shares."
+    squares = np.bincount(column.pool.owner, column.pool.mass**2, len(column.pool.form)) * column.pool.sizes
+    return np.append(squares > 1 + 1e-9, False)[
+        np.full(len(column.values), -1) if column.spread is None else column.spread
+    ]
+
+# %% ../../../nbs/05_model/4_rules/00_reading.ipynb #01314b5f
 def is_rule(events: Events) -> NDArray[np.bool_]:
     "Which of the events speak of a region, and not of a case."
     found = np.isinf(events.weights)
@@ -54,10 +63,11 @@ def is_rule(events: Events) -> NDArray[np.bool_]:
     is_range, is_blank = np.isin(kinds, [Kind.BETWEEN, Kind.ABOVE, Kind.BELOW]), (kinds < 0) & ~is_plain
     is_free = is_blank | (kinds == Kind.ANY) | (kinds == Kind.UNASKED)
     is_sparse = (kinds == Kind.UNASKED).any(axis=0) & (2 * is_free.sum(axis=0) >= len(kinds))
-    is_declared = (kinds == Kind.ANY).any(axis=0) | (is_sparse & (events.weights > 1))
+    is_sparse &= (events.weights > 1) & ~np.any([_is_uneven(column) for column in events._columns], axis=0)
+    is_declared = (kinds == Kind.ANY).any(axis=0) | is_sparse
     is_sheet = len(rows) == len(found) and events.weights[is_declared].sum() > events.weights[~is_declared].sum()
     is_declared |= is_range.any(axis=0) & (is_sheet | (_weight_of_equals(events) > 1))
-    is_measured = (is_plain & is_numeric).sum(axis=0) >= (is_free | is_range).sum(axis=0)
+    is_measured = (is_plain & is_numeric).sum(axis=0) >= (is_free | is_range).sum(axis=0).clip(2)
     found[rows] |= is_declared & ~is_measured & ~((kinds == Kind.SHARES) & is_numeric).any(axis=0)
     return np.asarray(found)
 
@@ -79,7 +89,19 @@ class Rule(NamedTuple):
 
 
 class RuleWarning(UserWarning):
-    "A rule may not do what its author meant."
+    """A rule may not do what its author meant.
+
+    It covers no row, names an outcome or a class that no row has, or has more bounds than the tree can hold.
+
+    Examples
+    --------
+    >>> import warnings
+    >>> from uchoo_nb import RuleWarning
+    >>> with warnings.catch_warnings(action="error", category=RuleWarning):
+    ...     warnings.warn("a doubt", RuleWarning)
+    Traceback (most recent call last):
+    uchoo_nb.model.rules.reading.RuleWarning: a doubt
+    """
 
 # %% ../../../nbs/05_model/4_rules/00_reading.ipynb #0d5da075
 def just_below(number: float) -> float:
@@ -95,6 +117,12 @@ def _interval(cell: Any) -> Condition:
     if cell.kind == Kind.BETWEEN:
         return Condition(just_below(cell.first), cell.second)
     return Condition(low=cell.first) if cell.kind == Kind.ABOVE else Condition(high=just_below(cell.first))
+
+# %% ../../../nbs/05_model/4_rules/00_reading.ipynb #e0905027
+def _open_ended(condition: Condition, declared: Attribute) -> Condition:
+    low = -math.inf if condition.low == just_below(declared.low) else condition.low
+    high = condition.high if condition.high != declared.high else math.inf if low > -math.inf else ALL_KNOWN
+    return Condition(low, high)
 
 # %% ../../../nbs/05_model/4_rules/00_reading.ipynb #861e9f08
 def _bare(outcome: Any) -> str:
@@ -125,7 +153,7 @@ def _condition(cell: Any, attribute: Attribute, written: Attribute) -> tuple[Con
         condition = _interval(cell)
         ends = [end for end in (math.nextafter(condition.low, math.inf), condition.high) if abs(end) < 1e308]
         low, high = np.fmin.reduce([attribute.low, *ends]), np.fmax.reduce([attribute.high, *ends])
-        return condition, replace(attribute, low=float(low), high=float(high))
+        return _open_ended(condition, written), replace(attribute, low=float(low), high=float(high))
     if isinstance(cell, Spread):
         low, high = _interval(cell)[:2]
         values = [one for one in attribute.positions if family(one) in families and low < to_number(one) <= high]
