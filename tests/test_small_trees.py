@@ -234,3 +234,12 @@ def test_a_tiny_table_is_not_taken_for_noise():
     assert (
         UChooClassifier().fit(pd.DataFrame({"x": ["ash"] * 4 + ["oak"] * 3 + [None]}), list("AAAABBBB")).n_leaves_ == 2
     )
+
+
+@pytest.mark.parametrize("learner", [UChooClassifier, UChooClassifier.crisp], ids=["default", "crisp"])
+def test_a_constraint_against_the_data_leaves_the_other_columns_their_say(learner):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(2000, 2))
+    y = 2 * X[:, 0] + X[:, 1] > 0
+    model = learner(monotonic_cst=[-1, 0]).fit(X, y)
+    assert model.score(X, y) > np.mean((X[:, 1] > 0) == y) - 0.01

@@ -26,7 +26,8 @@ from .size import auto_leaf_cost, auto_smoothing, noise_of, prune_to_size
 from .small import small_tree
 
 # %% auto #0
-__all__ = ['MOST_SEARCHED', 'SEARCHED_CELLS', 'Finish', 'pruned', 'began_blind', 'sized', 'sparing', 'answering', 'learn']
+__all__ = ['MOST_SEARCHED', 'SEARCHED_CELLS', 'Finish', 'pruned', 'began_blind', 'searched', 'sized', 'sparing', 'answering',
+           'learn']
 
 # %% ../../nbs/04_tree/17_learn.ipynb #9be574dd
 class Finish(NamedTuple):
@@ -71,27 +72,38 @@ def began_blind(shape: Shape, attributes: int) -> bool:
     nats = -(top * np.log(np.where(top > 0, top, 1) / top.sum(axis=1, keepdims=True).clip(1e-300))).sum(axis=1)
     return len(top) == 1 or bool(nats[0] - nats[1:].sum() < math.log(weight * attributes) + counts.shape[1])
 
-# %% ../../nbs/04_tree/17_learn.ipynb #abd5b3ff
+# %% ../../nbs/04_tree/17_learn.ipynb #1dc11432
+def searched(
+    problem: Problem, settings: Settings, finish: Finish, grown: Shape, noise: float, in_full: bool, n_jobs: int | None
+) -> tuple[Shape, float, float]:
+    "The searched tree, its cost and the noise that it leaves. Unless `in_full`, only a pair is looked for."
+    counts, most = grown[2][0], finish.max_leaves or 16
+    stakes = stakes_of(finish.costs, counts, noise)
+    regions = Regions(problem, settings, Tree(*grown, grown[2]), stakes, finish.monotonic, n_jobs)
+    leaf_cost = finish.prices(noise, counts.sum(keepdims=True))[0] or 0.0  # a risk needs no charge for classes
+    found = small_tree(regions, settings, most if in_full else min(most, 16), leaf_cost, noise, in_full)
+    noise = min(noise, noise_of(found))
+    return *pruned(found, problem, finish, noise), noise
+
+# %% ../../nbs/04_tree/17_learn.ipynb #7abe83e9
 def sized(problem: Problem, settings: Settings, finish: Finish, n_jobs: int | None) -> tuple[Shape, float]:
     "The tests of the finished tree, and the table's noise."
     counts, attributes = class_weights(problem.items, problem.classes), len(problem.schema)
-    weight, most = float(counts.sum()), finish.max_leaves or math.inf
-    is_own, is_large = settings.criterion == NET_GAIN and settings.grouped, weight * attributes > SEARCHED_CELLS + 0.5
-    grown = grow(problem, sparing(settings, finish, counts, is_large) if is_own else settings, n_jobs)
-    noise = noise_of(grown) if is_own or "auto" in (finish.leaf_cost, finish.smoothing) else 0.0
-    is_blind, unpruned = is_own and began_blind(grown, attributes), Tree(*grown, grown[2])
+    is_default = settings.criterion == NET_GAIN and settings.grouped
+    is_large, most = counts.sum() * attributes > SEARCHED_CELLS + 0.5, finish.max_leaves or math.inf
+
+    grown = grow(problem._replace(signs=finish.monotonic), sparing(settings, finish, counts, is_large), n_jobs)
+    noise = noise_of(grown) if is_default or "auto" in (finish.leaf_cost, finish.smoothing) else 0.0
+    is_blind = is_default and finish.leaf_cost is not None and began_blind(grown, attributes)
     shape, cost = pruned(grown, problem, finish, noise)
-    is_bound = np.count_nonzero(shape[0]["arity"] == 0) > most
-    is_wanted = is_own and most <= MOST_SEARCHED and (finish.crisp or (is_bound and (is_blind or not is_large)))
-    if is_wanted or (is_blind and cost < np.inf):
-        regions = Regions(problem, settings, unpruned, stakes_of(finish.costs, counts, noise), finish.monotonic, n_jobs)
-        leaf_cost = finish.prices(noise, np.array([weight]))[0] or 0.0  # the search's risk needs no charge for classes
-        found = small_tree(regions, settings, int(most if is_wanted else min(most, 16)), leaf_cost, noise, is_wanted)
-        found_noise = min(noise, noise_of(found))
-        found, found_cost = pruned(found, problem, finish, found_noise)
-        if is_wanted or (len(found[0]) > 1 and found_cost < cost):
+
+    is_over = np.count_nonzero(shape[0]["arity"] == 0) > most
+    in_full = is_default and most <= MOST_SEARCHED and (finish.crisp or (is_over and (is_blind or not is_large)))
+    if in_full or is_blind:
+        found, found_cost, found_noise = searched(problem, settings, finish, grown, noise, in_full, n_jobs)
+        if in_full or (len(found[0]) > 1 and found_cost < cost):
             return found, found_noise
-    if is_bound:
+    if is_over:
         prune_to_size(shape[0], risks(shape[2], stakes_of(finish.costs, counts, noise)), int(most))
         shape = tidy(*shape)
     return shape, noise
@@ -99,6 +111,8 @@ def sized(problem: Problem, settings: Settings, finish: Finish, n_jobs: int | No
 # %% ../../nbs/04_tree/17_learn.ipynb #b1f9bb29
 def sparing(settings: Settings, finish: Finish, counts: Floats, is_large: bool) -> Settings:
     "`settings`, with growth stopped where it would be in vain."
+    if settings.criterion != NET_GAIN:
+        return settings
     weight = float(counts.sum())
     cost = 0.7 * (2.0 if isinstance(finish.leaf_cost, str) else finish.leaf_cost or 0.0)
     errors = (weight - float(counts.max())) / (20 * finish.max_leaves) if is_large and finish.max_leaves else 0.0
