@@ -13,10 +13,11 @@ from uchoo_nb import Events, UChooClassifier
 from uchoo_nb.data.encoding import query_cells, training_set
 from uchoo_nb.data.masses import Masses
 from uchoo_nb.model.estimator.parameters import problem_of
-from uchoo_nb.tree import grow, limits
+from uchoo_nb.tree import grow, limits, work
 from uchoo_nb.tree.bins import make_bins
 from uchoo_nb.tree.limits import AUTO, Settings
 from uchoo_nb.tree.routing import flatten
+from uchoo_nb.tree.state import COUNTED
 
 PLAIN = partial(UChooClassifier, leaf_cost=1.5, smoothing=2, weight_kind="counts")  # the twin does not size itself
 PRESETS = LEARNERS | {"default": PLAIN}
@@ -239,3 +240,16 @@ def test_bins_hold_values_of_any_size(scale):
     bins = make_bins(flatten(Masses.plain(X)), items, np.zeros(4, int), np.ones(4, bool), 100, 1)
     for x, edges, codes in zip(X.T, bins.edges, bins.codes.T, strict=True):
         assert_array_equal(codes, np.where(np.isnan(x), 255, edges.searchsorted(x) - 1))
+
+
+@pytest.mark.parametrize("seed", [0, 1, 5])
+def test_threads_change_no_bit_at_large_nodes(seed, monkeypatch):
+    given, give_away = [], work.give_away
+    monkeypatch.setattr(work, "give_away", lambda task: given.append(task.work.frames["form"][0]) or give_away(task))
+    monkeypatch.setattr(work, "WORTH_GIVING", 10)
+    monkeypatch.setattr(work, "SLICE", 1)
+    monkeypatch.setattr(grow, "ITEMS_PER_CLASS", 20)
+    alone, together = (PLAIN(n_jobs=jobs).fit(*awkward_table(seed)).fitted_.tree for jobs in (1, 4))
+    assert max(given) >= COUNTED
+    for one, other in zip(alone, together, strict=True):
+        assert_array_equal(one, other, strict=True)

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ..compiled import inline, subroutine
+from ..compiled import inline
 from .entries import MISSING, Entries, label_at, next_value
 from .gain import Sums, add_value, xlogx
 from .limits import TOLERANCE
@@ -36,7 +36,7 @@ def count_values(entries: Entries, low: float, high: float) -> int:
     return count
 
 # %% ../../nbs/04_tree/06_cuts.ipynb #7cac7437
-@subroutine
+@inline
 def offer_cut(entries: Entries, sums: Sums, least: float, floor: float, slack: float, offer: Any) -> None:
     "Offer the cut of greatest gain that leaves `least` weight on each side. To win, a cut must gain `slack` more bits."
     known, left, bits = 0.0, 0.0, 0.0

@@ -39,24 +39,26 @@ def deal_items(items: Records, size: int, lower: int, division: Division, has_li
         there["event"], there["label"], there["spent"], there["weight"] = event, label, high_spent, moves
         is_low, is_high = (stays > 0) & (low_spent <= BUDGET), (moves > 0) & (high_spent <= BUDGET)
         if has_lists:
-            division.place[i, 0], division.place[i, 1] = (low + 1) * is_low - 1, (high + 1) * (is_high & keep_high) - 1
+            division.place[i]["lower"] = (low + 1) * is_low - 1
+            division.place[i]["upper"] = (high + 1) * (is_high & keep_high) - 1
         low, high = low + is_low, high + is_high
     copy(division.items, items[low:], high * keep_high)
     return low, high * keep_high
 
 # %% ../../nbs/04_tree/34_dealing.ipynb #432901f6
-@inline
-def deal_entries(item: NDArray[np.uint32], value: Floats, size: int, division: Division) -> tuple[int, int]:
+@subroutine
+def deal_entries(
+    item: NDArray[np.uint32], value: Floats, size: int, place: Records, spare_item: NDArray[np.uint32], spare: Floats
+) -> tuple[int, int]:
     "Divide the first `size` entries of a list as the items were. Return the two sizes."
     low, high = np.uint64(0), np.uint64(0)
-    for entry in range(size):
-        i, x = item[entry], value[entry]
-        below, above = division.place[i, 0], division.place[i, 1]
-        item[low], value[low] = max(below, 0), x
-        division.item[high], division.value[high] = max(above, 0), x
+    for entry in range(np.uint64(size)):
+        below, above, x = place[item[entry]]["lower"], place[item[entry]]["upper"], value[entry]
+        item[low], value[low] = np.uint32(below), x
+        spare_item[high], spare[high] = np.uint32(above), x
         low, high = low + np.uint64(below >= 0), high + np.uint64(above >= 0)
-    copy(division.item, item[low:], high)
-    copy(division.value, value[low:], high)
+    copy(spare_item, item[low:], high)
+    copy(spare, value[low:], high)
     return int(np.int64(low)), int(np.int64(high))
 
 # %% ../../nbs/04_tree/34_dealing.ipynb #342d6060
@@ -68,7 +70,7 @@ def deal_masses(
     low, high = 0, 0
     for entry in range(size):
         i, x, mass = entries.item[entry], entries.value[entry], entries.mass[entry]
-        below, above = division.place[i, 0], division.place[i, 1]
+        below, above = division.place[i]["lower"], division.place[i]["upper"]
         if pivot >= 0 and x != MISSING:
             side = int(branch_of(node, routes, x) > pivot)
             mass /= 1 - division.share[i] if side else division.share[i]
@@ -100,5 +102,5 @@ def deal(lists: Lists, level: int, node: Any, routes: Records, pivot: int, lower
             entries, own = Entries(lists.items, item, value, lists.mass[start:], np.nan), a == node["attribute"]
             low, high = deal_masses(entries, size, node, routes, pivot if own else -1, lower, division)
         else:
-            low, high = deal_entries(item, value, size, division)
+            low, high = deal_entries(item, value, size, division.place, division.item, division.value)
         bounds[level + 1, a], bounds[level + 2, a] = start + low, start + low + high

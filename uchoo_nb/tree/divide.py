@@ -12,13 +12,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..compiled import inline, subroutine
-from ..data.masses import Floats, Ints
+from ..data.masses import Floats
 from .entries import FRAGMENT, MISSING, Entries
 from .nodes import NO_BRANCH, Records
 from .routing import branch_of
 
 # %% auto #0
-__all__ = ['PART', 'BUDGET', 'Division', 'make_division', 'side_of', 'share_out', 'piece', 'weigh_gaps_in', 'weigh_parts']
+__all__ = ['PART', 'PLACE', 'BUDGET', 'Division', 'make_division', 'side_of', 'share_out', 'piece', 'weigh_gaps_in',
+           'weigh_parts']
 
 # %% ../../nbs/04_tree/11_divide.ipynb #4b0e38c6
 PART = np.dtype(
@@ -33,6 +34,7 @@ PART = np.dtype(
     ],
     align=True,
 )
+PLACE = np.dtype([("lower", np.int32), ("upper", np.int32)])
 
 
 class Division(NamedTuple):
@@ -41,7 +43,7 @@ class Division(NamedTuple):
     parts: Records  # two of type PART
     counts: Floats  # the class weights of the two parts, and then those that each has dropped
     share: Floats  # each item's share of the first part; NaN for a gap that is spread
-    place: Ints  # items × 2: each item's position in the lower and the upper part of the stack, or -1
+    place: Records  # each item's position in the lower and the upper part of the stack, or -1
     items: Records  # these four are spare
     item: NDArray[np.uint32]
     value: Floats
@@ -52,7 +54,7 @@ def make_division(items: int, entries: int, classes: int) -> Division:
     "Memory to divide a node of so many `items`, whose longest list has so many `entries`."
     entries = max(items, entries)
     spare = np.empty(items, FRAGMENT), np.empty(entries, np.uint32), np.empty(entries), np.empty(entries)
-    return Division(np.empty(2, PART), np.empty((4, classes)), np.empty(items), np.empty((items, 2), np.int32), *spare)
+    return Division(np.empty(2, PART), np.empty((4, classes)), np.empty(items), np.empty(items, PLACE), *spare)
 
 # %% ../../nbs/04_tree/11_divide.ipynb #c6de4844
 @inline

@@ -53,7 +53,7 @@ def give_away(giver: Task) -> Task:
     lists = work.lists._replace(bounds=bounds.copy(), limit=bounds[1].copy(), common=work.lists.common.copy())
     given = make_work(work.shared, lists, work.counts[number], (0, depth, pivot, weight, form, whole))
     given.dropped[0], given.missing[0], levels = work.dropped[0], work.missing[0], work.used[0]["levels"]
-    work.used["levels"] -= 1
+    given.nodes["weight"][0], work.used["levels"] = node["weight"], levels - 1
     if form == COUNTED:
         given.histograms[0] = work.histograms[0]
     for stack in (work.frames, bounds, work.dropped, work.missing, work.histograms):

@@ -12,6 +12,7 @@ import pandas as pd
 
 from ...data.cells import to_dates
 from ...data.encoding import training_set
+from .decisions import Labels, Rows
 from .parameters import problem_of
 from ...tree.choice import short_cut
 from ...tree.grow import root_work
@@ -22,9 +23,31 @@ from ...tree.loop import advance
 __all__ = ['gain_table']
 
 # %% ../../../nbs/05_model/1_estimator/09_gains.ipynb #f75d1727
-def gain_table(events: Any, y: Any = None) -> pd.DataFrame:
-    "Each attribute's `gain`, `split_info`, `gain_ratio` and `cut` at the root. It takes what `fit` takes."
+def gain_table(events: Rows, y: Labels | None = None) -> pd.DataFrame:
+    """Show what each attribute offers at the root, by the paper's arithmetic.
+
+    Parameters
+    ----------
+    events : Events, DataFrame or array
+        What `UChooClassifier.fit` takes. Weights count instances, and must be finite.
+    y : array-like, default=None
+        The labels or class shares, unless `events` holds them.
+
+    Returns
+    -------
+    DataFrame
+        A row for each attribute, with the `gain`, `split_info` and `gain_ratio` of its best test, and its `cut` if it
+        is a number or a date.
+
+    Examples
+    --------
+    >>> from uchoo_nb import gain_table, load_dataset
+    >>> print(gain_table(load_dataset("weather")).gain["outlook"].round(3))
+    0.247
+    """
     data = training_set(events, y)
+    if np.isinf(data.weights).any():
+        raise ValueError("A firm rule has infinite weight, and so no gain. Leave it out, or give it a finite weight.")
     work = root_work(problem_of(data), Settings(max_depth=1))
     advance(work, 1)
     rows = []
