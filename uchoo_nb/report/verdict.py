@@ -67,9 +67,9 @@ def finding(study: Study) -> str:
     weights, reached = study.events.weights, study.small.descend(study.events).leaf
     cases, found = np.bincount(reached, weights), np.array([np.bincount(reached, weights * one) for one in shares.T])
     share, usual = ratio(found, cases, 0).clip(0, 1), found.sum(axis=1, keepdims=True) / cases.sum()
-    told = np.where(share > usual, rel_entr(share, usual) + rel_entr(1 - share, 1 - usual), 0) * cases
+    surprise = np.where(share > usual, rel_entr(share, usual) + rel_entr(1 - share, 1 - usual), 0)
     tests = study.small.fitted_.depth[: len(cases)]
-    told = told * (tests <= 4) / (2 + tests)
+    told = surprise * cases * (tests <= 4) / (2 + tests)
     label, leaf = divmod(int(told.argmax()), len(cases))
     rise = (
         f"{percent(share[label, leaf])} of the cases are {name_text(labels[label])}, against {percent(usual[label, 0])}"
