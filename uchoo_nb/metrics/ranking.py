@@ -10,24 +10,28 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..data.masses import Floats
+from ..data.masses import Floats, Longs
 
 # %% auto #0
-__all__ = ['Totals', 'running_totals']
+__all__ = ['descending', 'Totals', 'running_totals']
 
 # %% ../../nbs/03_metrics/04_ranking.ipynb #1f7c2b84
-def _ranked(scores: Floats, marked: NDArray[np.bool_], weights: Floats | None) -> tuple[Floats, Floats, Floats]:
-    "The scores from the highest down, with the marked and the unmarked weight of each."
-    if weights is None:
-        first = np.sort(scores.compress(marked))
-        scores = np.append(first, np.sort(scores.compress(~marked)))
-        order = np.argsort(scores, kind="stable")[::-1]
-        marks = (order < len(first)).astype(np.float64)
-        return scores.take(order), marks, 1 - marks
-    order = np.argsort(-scores)
-    weights = weights.take(order)
-    marks = weights * marked.take(order)
-    return scores.take(order), marks, weights - marks
+def descending(scores: Floats) -> tuple[Longs, Floats]:
+    "The order that sorts finite `scores` from the highest down, and the scores in that order."
+    low_bits = (1 << len(scores).bit_length()) - 1
+    keys = np.negative(scores).view(np.int64)
+    keys &= ~low_bits
+    order = np.arange(len(scores))
+    keys |= order
+    keys.view(np.float64).sort()
+    ranked = scores.take(np.bitwise_and(keys, low_bits, out=order))
+    if (ranked[1:] > ranked[:-1]).any():
+        keys ^= order
+        alike = keys.view(np.float64)[1:] == keys.view(np.float64)[:-1]
+        doubtful = np.flatnonzero(np.append(alike, False) | np.append(False, alike))
+        exact = doubtful[np.argsort(-ranked[doubtful])]
+        order[doubtful], ranked[doubtful] = order[exact], ranked[exact]
+    return order, ranked
 
 # %% ../../nbs/03_metrics/04_ranking.ipynb #7bab2621
 class Totals(NamedTuple):
@@ -42,8 +46,18 @@ def running_totals(scores: Floats, marked: NDArray[np.bool_], weights: Floats | 
     "The marked and unmarked weight at or above each distinct score."
     if weights is not None and not weights.all():
         scores, marked, weights = scores[weights > 0], marked[weights > 0], weights[weights > 0]
-    ranked, marks, others = _ranked(scores, marked, weights)
-    totals = Totals(ranked, np.cumsum(marks, out=marks), np.cumsum(others, out=others))
+    order, ranked = descending(scores)
+    marks = marked.take(order).astype(np.float64)
+    if weights is None:
+        others = np.arange(1.0, len(order) + 1)
+        others -= np.cumsum(marks, out=marks)
+    else:
+        others = weights.take(order)
+        marks *= others
+        others -= marks
+        np.cumsum(marks, out=marks)
+        np.cumsum(others, out=others)
+    totals = Totals(ranked, marks, others)
     differs = ranked[1:] != ranked[:-1]
     if differs.all():
         return totals
