@@ -15,6 +15,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_score
 
 from uchoo_nb import metrics
+from uchoo_nb.metrics.ranking import descending
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 SEEDS = range(20)
@@ -368,3 +369,14 @@ def test_a_weightless_row_needs_no_shares():
     assert metrics.accuracy(shares, ["a", "a", "b"], sample_weight=[3, 1, 0]) == 0.75
     with pytest.raises(ValueError, match="sum to 0 in row 2"):
         metrics.accuracy(shares, ["a", "a", "b"], sample_weight=[0, 1, 1])
+
+
+@pytest.mark.parametrize("scale", [1, -1, 1e-320, 1e300])
+def test_the_fast_sort_is_exact(scale):
+    rng = np.random.default_rng(0)
+    near = 1 + rng.integers(0, 3000, 5000) * 2.0**-52
+    scores = rng.permutation(np.concatenate([near, -near, rng.normal(size=5000), np.zeros(9), -np.zeros(9)])) * scale
+    order, ranked = descending(scores)
+    assert_array_equal(ranked, np.sort(scores)[::-1])
+    assert_array_equal(scores[order], ranked)
+    assert_array_equal(np.sort(order), np.arange(len(scores)))

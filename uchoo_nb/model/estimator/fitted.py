@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from scipy.special import entr
 
 from ...data.masses import Attribute, Floats, Longs
-from .policy import Options, Policy, Verdict, likeliest, reaches  # noqa: F401
+from .policy import Options, Policy, Verdict
 from ...tree.nodes import Tree
 
 # %% auto #0
