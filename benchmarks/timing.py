@@ -13,7 +13,6 @@ class Result(NamedTuple):
     workload: str
     ours: float
     peers: dict[str, float]
-    target: float | None = None
 
 
 def seconds(job: Job) -> float:
@@ -22,7 +21,7 @@ def seconds(job: Job) -> float:
     return time.perf_counter() - start
 
 
-def race(workload: str, ours: Job, peers: Mapping[str, Job], target: float | None = None, budget: float = 1) -> Result:
+def race(workload: str, ours: Job, peers: Mapping[str, Job], *, budget: float = 1) -> Result:
     """The best time of each job. They take turns, so a busy moment hits them alike, for `budget` seconds each.
 
     Ours runs once beforehand, since loading its compiled code is measured separately, as start-up.
@@ -35,7 +34,7 @@ def race(workload: str, ours: Job, peers: Mapping[str, Job], target: float | Non
             if sum(taken) < budget:
                 taken.append(seconds(job))
     best = [min(taken) for taken in times]
-    return Result(workload, best[0], dict(zip(peers, best[1:], strict=True)), target)
+    return Result(workload, best[0], dict(zip(peers, best[1:], strict=True)))
 
 
 def duration(value: float) -> str:
@@ -45,7 +44,7 @@ def duration(value: float) -> str:
 
 def print_table(results: Iterable[Result]) -> None:
     print("| Workload | Ours | Peers | Ratio |\n| --- | --: | --- | --: |")
-    for workload, ours, peers, *_ in results:
+    for workload, ours, peers in results:
         ratio = f"{min(peers.values()) / ours:.2f}" if peers else ""
         others = ", ".join(f"{name} {duration(value)}" for name, value in peers.items())
         print(f"| {workload} | {duration(ours)} | {others} | {ratio} |", flush=True)

@@ -59,9 +59,13 @@ def first_floor(
         if slots[a] >= 0 and kinds[a]["is_cut"] and not kinds[a]["sign"]:
             read_known(histogram[slots[a]], sums, DUST * settings.root_weight)
             if missing[a] != BRANCH or not weigh_gaps(sums, BRANCH)[0]:
-                known = weight_of(sums, sums.known)
-                left = fewest_between(histogram[slots[a]], 0, GAPS, sums, least_side(known, len(sums.total), settings))
-                floor = max(floor, bits_of(sums, sums.known) - left - charge(2**32, known, settings))
+                known, bits, gain = weight_of(sums, sums.known), bits_of(sums, sums.known), np.inf
+                least = least_side(known, len(sums.total), settings)
+                for tries in (5, 64):
+                    if gain > 0.85 * floor:
+                        left = fewest_between(histogram[slots[a]], 0, GAPS, tries, sums, least)
+                        gain = bits - left - charge(2**32, known, settings)
+                floor = max(floor, gain)
     return floor - MARGIN * settings.root_weight
 
 # %% ../../nbs/04_tree/38_asking.ipynb #a6b9de4c
@@ -79,7 +83,7 @@ def window_for(
     first, last = hot_window(running, single, 0, GAPS, sums, least, bits + margin)
     if first < last:
         bits -= charge(cuts_outside(running, single, 0, 0, sums, least, dust)[0], known, settings)
-        bits = min(bits, fewest_between(running, first, last, sums, least))
+        bits = min(bits, fewest_between(running, first, last, np.int64(16), sums, least))
         first, last = hot_window(running, single, first, last, sums, least, bits + margin)
     return first, last
 

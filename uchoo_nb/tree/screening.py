@@ -59,9 +59,9 @@ def fewest_within(running: Floats, start: int, stop: int, corner: int, sums: Sum
 
 
 @subroutine
-def fewest_between(running: Floats, first: int, last: int, sums: Sums, least: float) -> float:
-    "The bits that a good cut between two of the bins `first:last` leaves. Some eight are tried."
-    bits, step = np.inf, (last - first) // 9 + 1
+def fewest_between(running: Floats, first: int, last: int, tries: int, sums: Sums, least: float) -> float:
+    "The bits that the best of so many `tries` at a cut between the bins `first:last` leaves."
+    bits, step = np.inf, (last - first) // (tries + 1) + 1
     for edge in range(first + step, last, step):
         bits = min(bits, fewest_within(running, edge, edge, 0, sums, least))
     return bits

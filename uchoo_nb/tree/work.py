@@ -88,7 +88,7 @@ def graft(tasks: list[Task]) -> tuple[Records, Records, Floats]:
     return nodes, routes, counts
 
 # %% ../../nbs/04_tree/40_work.ipynb #856ffb77
-SLICE = 100_000  # entries
+SLICE = 250_000  # entries
 WORTH_GIVING = 10_000
 SPARE = "lists", "histograms", "division", "sorting", "fetched"  # what a finished task lets go of
 
