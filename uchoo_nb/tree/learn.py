@@ -78,7 +78,7 @@ def searched(
 ) -> tuple[Shape, float, float]:
     "The searched tree, its cost and the noise that it leaves. Unless `in_full`, only a pair is looked for."
     counts, most = grown[2][0], finish.max_leaves or 16
-    stakes = stakes_of(finish.costs, counts, noise)
+    stakes = stakes_of(finish.costs, counts, noise, most)
     regions = Regions(problem, settings, Tree(*grown, grown[2]), stakes, finish.monotonic, n_jobs)
     leaf_cost = finish.prices(noise, counts.sum(keepdims=True))[0] or 0.0  # a risk needs no charge for classes
     found = small_tree(regions, settings, most if in_full else min(most, 16), leaf_cost, noise, in_full)
@@ -104,7 +104,7 @@ def sized(problem: Problem, settings: Settings, finish: Finish, n_jobs: int | No
         if in_full or (len(found[0]) > 1 and found_cost < cost):
             return found, found_noise
     if is_over:
-        prune_to_size(shape[0], risks(shape[2], stakes_of(finish.costs, counts, noise)), int(most))
+        prune_to_size(shape[0], risks(shape[2], stakes_of(finish.costs, counts, noise, int(most))), int(most))
         shape = tidy(*shape)
     return shape, noise
 

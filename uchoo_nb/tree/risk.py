@@ -24,9 +24,10 @@ class Stakes(NamedTuple):
     decision: float  # how much the cost of the best answer counts, as told below
 
 
-def stakes_of(costs: Floats | None, counts: Floats, noise: float = 1.0) -> Stakes:
-    "The stakes of `costs`, on a table with the class weights `counts` and this `noise`."
-    classes, alike, decision = len(counts), np.empty((0, 0)), 1 / 3 + 1.5 * (1 - noise) ** 2
+def stakes_of(costs: Floats | None, counts: Floats, noise: float = 1.0, max_leaves: int = 8) -> Stakes:
+    "The stakes of `costs`, on a table with the class weights `counts` and this `noise`, for a tree of this size."
+    classes, alike = len(counts), np.empty((0, 0))
+    decision = 1 / 3 + 1.5 * ((1 - noise) * min(1, 8 / max_leaves)) ** 2
     regret = alike if costs is None else costs - costs.min(axis=1, keepdims=True)
     if not regret[counts[: len(regret)] > 0].any():
         return Stakes(np.ones(classes), alike, decision)

@@ -5,6 +5,7 @@
 # %% ../../nbs/04_tree/26_small.ipynb #fc1d5879
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import numpy as np
@@ -100,7 +101,10 @@ def small_tree(
     regions: Regions, settings: Settings, max_leaves: int, leaf_cost: float, noise: float, in_full: bool
 ) -> Shape:
     "The best tree of at most `max_leaves` that the search finds, `in_full` or by looking only for a pair."
-    cells = regions.scores(()).counts.sum() * len(regions.scales)
+    counts = regions.scores(()).counts
+    cells, shares = counts.sum() * len(regions.scales), counts / counts.sum()
+    charge = 3.5 * min(leaf_cost, 2.0) / math.sqrt(max(1.0, round(1 / float(shares @ shares), 9) - 1))
+    charge /= size_factor(counts.sum()) ** 2
     effort = round(min(30 * max_leaves, 2e8 / cells), 3) if in_full else 0
-    plan = search(Judge(regions, settings, 1.5 * leaf_cost), max_leaves, 30 * noise, effort)
+    plan = search(Judge(regions, settings, charge), max_leaves, 30 * noise, effort)
     return written(regions, plan, settings)
