@@ -33,7 +33,7 @@ def both_splits(events: Events, fold: NDArray[Any]) -> Iterator[dict[str, Any]]:
         yield {"Split": f"{old}% then {new}%", **errors, "Events": len(summary)}
 
 
-def in_a_row(events: Events, fold: NDArray[Any]) -> Iterator[dict[str, Any]]:
+def in_a_row(events: Events, fold: NDArray[Any]) -> dict[str, Any]:
     """A first batch and ten more, each an eleventh of the rows outside the test."""
     training, test = events[fold < 7], events[fold >= 7]
     batch = np.random.default_rng(0).permutation(len(training)) % 11
@@ -42,11 +42,8 @@ def in_a_row(events: Events, fold: NDArray[Any]) -> Iterator[dict[str, Any]]:
     for step in range(1, 11):
         summary = summarize(known, min_weight=min(5, known.total_weight))
         known, refined = Events.concat([summary, training[batch == step]]), refined.refine(training[batch == step])
-        if step in (1, 5, 10):
-            models = {"refine": refined, "Summaries": UChooClassifier().fit(known)}
-            models["All rows"] = UChooClassifier().fit(training[batch <= step])
-            errors = {name: error(model, test) for name, model in models.items()}
-            yield {"Batches": step, **errors, "Events": len(summary)}
+    models = {"refine": refined, "Summaries": UChooClassifier().fit(known), "All rows": UChooClassifier().fit(training)}
+    return {name: error(model, test) for name, model in models.items()} | {"Events": len(summary)}
 
 
 def main(folder: Path, group: str = "uci") -> None:
@@ -55,17 +52,18 @@ def main(folder: Path, group: str = "uci") -> None:
     for path in sorted(folder.glob(f"{group}/*.parquet")):
         frame = pd.read_parquet(path)
         fold, events = frame["fold"].to_numpy(), Events.from_frame(frame, "class", ignore="fold")
-        splits += [row for turn in (0, 3, 6) for row in both_splits(events, (fold + turn) % 10)]
-        chains += in_a_row(events, fold)
+        size = {"Set": path.stem, "Rows": "over 1,500" if len(frame) > 1500 else "up to 1,500"}
+        splits += [size | row for turn in (0, 3, 6) for row in both_splits(events, (fold + turn) % 10)]
+        chains.append(size | in_a_row(events, fold))
     if not splits:
         sys.exit(f"{folder} has no {group}/*.parquet")
-    means = pd.DataFrame(splits).groupby("Split", sort=False).mean()
+    once, often = (pd.DataFrame(rows) for rows in (splits, chains))
+    means = pd.concat([once, once.assign(Rows="any")]).groupby(["Split", "Rows"]).mean(numeric_only=True)
     for name in ("refine", "Summary"):
         means[f"Gap closed: {name}"] = (means["Old tree"] - means[name]) / (means["Old tree"] - means["All rows"])
     print_markdown(means)
-    print(f"\nMeans over {len(splits) // 6} sets, one batch after another:")
-    steps = pd.DataFrame(chains).groupby("Batches")
-    print_markdown(steps.mean().assign(**{"Most events": steps["Events"].max()}))
+    print(f"\nAfter ten batches, on {len(often)} sets, of which {sum(often['Rows'] == 'over 1,500')} are large:")
+    print_markdown(pd.concat([often, often.assign(Rows="any")]).groupby("Rows").mean(numeric_only=True))
 
 
 if __name__ == "__main__":

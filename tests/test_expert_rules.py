@@ -9,6 +9,7 @@ from numpy.testing import assert_allclose
 
 from benchmarks.rules import WAYS, covers, fitted_with, random_rule, sheet, slivers, true_rules
 from uchoo_nb import ANY, Events, UChooClassifier, about, above, below, between, load_model, read_events
+from uchoo_nb.model.export.conditions import loose_ends
 from uchoo_nb.model.rules import learning
 from uchoo_nb.model.rules.checking import overruled
 from uchoo_nb.model.rules.reading import RuleWarning, is_rule
@@ -163,7 +164,7 @@ def test_rules_alone_give_their_tree_back_and_an_exception_wins():
 def test_a_hundred_tangled_rules_cost_no_more_than_their_rows(rows, monkeypatch):
     sizes, learn = [], learning.learn
     monkeypatch.setattr(
-        learning, "learn", lambda problem, *rest: sizes.append(len(problem.items)) or learn(problem, *rest)
+        learning, "learn", lambda problem, **rest: sizes.append(len(problem.items)) or learn(problem, **rest)
     )
     rules = rules_of(*(against_the_data(cells, 10) for cells in regions(100, most=0.1)))
     with pytest.warns(RuleWarning, match="too many"):
@@ -248,3 +249,24 @@ def test_a_faulty_rule_is_named_by_its_line(heading, cell, kind, message, tmp_pa
     (path := tmp_path / "rules.csv").write_text(f"late,{heading},class,weight\n1,,bad,5\n,{cell},bad,5\n")
     with (pytest.warns if kind is RuleWarning else pytest.raises)(kind, match=f"line 3.*{message}"):
         UChooClassifier().fit(ROWS, rules=read_events(path, target="class", weight="weight", blank="any"))
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning", "ignore::uchoo_nb.data.encoding.NewOutcomesWarning")
+@pytest.mark.parametrize("seed", range(12))
+def test_any_sheet_gives_a_sound_tree_in_which_the_firm_rules_hold(seed, tmp_path):
+    rng, learner = np.random.default_rng(seed), [UChooClassifier, partial(UChooClassifier.crisp, 40)][seed % 2]
+    odd = [{}, {"home": dict.fromkeys(["own", "rent", "parents", "other"], 1)}, {"debt": between(-1e308, 1e308)}]
+    odd += [{"late": between(0, 1)}, {"income": above(0)}, {"age": between(30.2, 30.4)}, {"home": "boat", "late": 0}]
+    firm = [regions(1, seed)[0], odd[seed % 7]][: seed % 3]
+    soft = [*regions(2, 50 + seed), odd[rng.integers(7)], odd[rng.integers(7)]]
+    answers = ["bad", "good", {"bad": 1, "good": 1}, {"bad": 1, "audit": 2}]
+    written = [rule(answers[rng.integers(4)], 10 ** rng.uniform(-2, 6), **cells) for cells in soft]
+    rules = rules_of(*written, *(rule(**cells) for cells in firm))
+    for rows in (ROWS[:400], ROWS[:3], ROWS[:0]):
+        model = learner().fit(rows, rules=rules)
+        model.save(tmp_path / "model.json")
+        assert_allclose(load_model(tmp_path / "model.json").predict_proba(X[:500]), model.predict_proba(X[:500]))
+        assert all(
+            set(model.predict(X[covers(cells, X)].head(500))) == {"bad"} for cells in firm if covers(cells, X).any()
+        )
+        assert not (seed % 2 and loose_ends(model.fitted_))

@@ -17,12 +17,15 @@ from .reading import Rule, Sheet
 from ...tree.nodes import ALL_KNOWN
 
 # %% auto #0
-__all__ = ['step_of', 'on_grid', 'as_cut']
+__all__ = ['LARGEST', 'step_of', 'on_grid', 'as_cut']
 
 # %% ../../../nbs/05_model/4_rules/02_bounds.ipynb #d29e942c
+LARGEST = 1e11  # beyond this, floats are too coarse to tell a grid
+
+
 def step_of(values: Floats, attribute: Attribute) -> float | None:
     "The step of which all the known `values` are multiples, if they have one."
-    if len(values) < 10 or max(-attribute.low, attribute.high) > 1e11:
+    if len(values) < 10 or max(-attribute.low, attribute.high) > LARGEST:
         return None
     for step in (86400.0, 1.0) if attribute.is_date else (1.0, 0.1, 0.01, 0.001, 0.0001):
         if all((on_grid(part, step) == part).all() for part in (values[:100], values)):
@@ -43,7 +46,7 @@ def _middle(bound: float, step: float) -> float:
 
 def _on_steps(conditions: list[Condition], are_firm: list[bool], step: float) -> list[Condition]:
     least, most = defaultdict[float, float](lambda: -math.inf), defaultdict[float, float](lambda: math.inf)
-    middles = {end: _middle(end, step) for condition in conditions for end in condition[:2] if math.isfinite(end)}
+    middles = {end: _middle(end, step) for condition in conditions for end in condition[:2] if abs(end) < LARGEST}
     for (low, high, *_), is_firm in zip(conditions, are_firm, strict=True):
         if is_firm and low in middles:
             most[middles[low]] = min(most[middles[low]], low)
