@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from benchmarks.tables import print_markdown
+from benchmarks.rules import show
 from uchoo_nb import Events, UChooClassifier, summarize
 
 
@@ -61,9 +61,9 @@ def main(folder: Path, group: str = "uci") -> None:
     means = pd.concat([once, once.assign(Rows="any")]).groupby(["Split", "Rows"]).mean(numeric_only=True)
     for name in ("refine", "Summary"):
         means[f"Gap closed: {name}"] = (means["Old tree"] - means[name]) / (means["Old tree"] - means["All rows"])
-    print_markdown(means)
+    show(means)
     print(f"\nAfter ten batches, on {len(often)} sets, of which {sum(often['Rows'] == 'over 1,500')} are large:")
-    print_markdown(pd.concat([often, often.assign(Rows="any")]).groupby("Rows").mean(numeric_only=True))
+    show(pd.concat([often, often.assign(Rows="any")]).groupby("Rows").mean(numeric_only=True))
 
 
 if __name__ == "__main__":

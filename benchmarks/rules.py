@@ -28,6 +28,12 @@ LEARNERS: dict[str, Callable[[], UChooClassifier]] = {"default": UChooClassifier
 WAYS = ("rules=", "concat, ANY", "concat, left out")
 
 
+def show(frame: pd.DataFrame) -> None:
+    """Print a table whose index may have several levels."""
+    labels = [", ".join(map(str, key)) if isinstance(key, tuple) else key for key in frame.index]
+    print_markdown(frame.set_axis(pd.Index(labels, name=", ".join(map(str, frame.index.names)))).rename(columns=str))
+
+
 def covers(cells: Cells, X: pd.DataFrame) -> NDArray[np.bool_]:
     """The rows that a rule covers, worked out by pandas alone."""
     covered = np.ones(len(X), bool)
@@ -139,15 +145,13 @@ def obedience(folder: Path) -> None:
             empty += [labels | row for row in without_rows(training, test, learner, 3)]
     results = pd.DataFrame(found)
     print(f"{len(results) // 8} rules. Per cent obeyed, by weight as a multiple of the covered rows':")
-    print_markdown(results.pivot_table("Obeyed", ["Learner", "Rule"], "Weight"))
+    show(results.pivot_table("Obeyed", ["Learner", "Rule"], "Weight"))
     print("\nThe least obedience to any one rule, and the cuts between values that cannot occur:")
-    print_markdown(
-        results[results["Weight"] >= 10].groupby(["Learner", "Weight"]).agg({"Obeyed": "min", "Slivers": "sum"})
-    )
+    show(results[results["Weight"] >= 10].groupby(["Learner", "Weight"]).agg({"Obeyed": "min", "Slivers": "sum"}))
     print("\nAt ten times the weight: the rise in the error outside the rule, in points, and the factor in leaves:")
-    print_markdown(results[results["Weight"] == 10].groupby(["Learner", "Tables"])[["Error outside", "Leaves"]].mean())
+    show(results[results["Weight"] == 10].groupby(["Learner", "Tables"])[["Error outside", "Leaves"]].mean())
     print(f"\n{len(empty) // 2} rules of weight 30 about a region without rows:")
-    print_markdown(pd.DataFrame(empty).groupby("Learner")["Obeyed"].agg(["mean", "min"]))
+    show(pd.DataFrame(empty).groupby("Learner")["Obeyed"].agg(["mean", "min"]))
 
 
 def true_rules(known: pd.DataFrame, other: pd.DataFrame, learner: str) -> Iterator[Row]:
@@ -171,7 +175,7 @@ def helping(folder: Path) -> None:
         {"Learner": learner} | row for pair in halves for learner in LEARNERS for row in true_rules(*pair, learner)
     ]
     print(f"\nErrors in per cent on {len(halves)} tables, with rules from one half and rows from the other:")
-    print_markdown(pd.DataFrame(found).groupby(["Learner", "Leaves as rules", "Size"], sort=False).mean())
+    show(pd.DataFrame(found).groupby(["Learner", "Leaves as rules", "Size"], sort=False).mean())
 
 
 def timing(_: Path) -> None:
@@ -190,7 +194,7 @@ def timing(_: Path) -> None:
             taken = min(seconds(lambda make=make, rules=rules: make().fit(rows, rules=rules)) for _ in range(3))
             found.append({"Learner": learner, "Weight": name, "Rows": plain, "Both": taken, "Ratio": taken / plain})
     print("\nSeconds to fit 100,000 rows, without and with 100 rules:")
-    print_markdown(pd.DataFrame(found).set_index(["Learner", "Weight"]))
+    show(pd.DataFrame(found).set_index(["Learner", "Weight"]))
 
 
 PARTS = {"obedience": obedience, "help": helping, "time": timing}
