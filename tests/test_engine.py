@@ -253,3 +253,8 @@ def test_threads_change_no_bit_at_large_nodes(seed, monkeypatch):
     assert max(given) >= COUNTED
     for one, other in zip(alone, together, strict=True):
         assert_array_equal(one, other, strict=True)
+
+
+def test_a_large_table_still_finds_what_three_attributes_tell_only_together():
+    X = np.random.default_rng(0).integers(2, size=(20_000, 8))
+    assert UChooClassifier().fit(X, X[:, :3].sum(axis=1) % 2).score(X, X[:, :3].sum(axis=1) % 2) == 1

@@ -15,7 +15,7 @@ from .choice import charge, least_side, make_offer, slack_of, winner
 from .entries import Entries
 from .gain import Sums, bits_of, count_known, tabulate, weight_of
 from .gaps import weigh_gaps
-from .growth import gain_needed
+from .growth import IDLE, gain_needed
 from .limits import BRANCH, NET_GAIN, Settings
 from .lists import entries_at
 from .nodes import Records
@@ -115,12 +115,12 @@ def open_attribute(
 
 # %% ../../nbs/04_tree/38_asking.ipynb #3396c8bd
 @subroutine
-def search(work: Work, level: int, sums: Sums) -> tuple[int, int, int]:
-    "Fill `work.offers`. Return the winner or -1, its number of outcomes, and the effort."
+def search(work: Work, level: int, sums: Sums) -> tuple[int, int]:
+    "Fill `work.offers`. Return the winner or -1, and its number of outcomes."
     _, kinds, settings, bins, _ = work.shared
     offers, missing, is_large = work.offers, work.missing[level], work.frames[level]["form"] == COUNTED
     weight, slack = weight_of(sums, sums.total), slack_of(sums, settings)
-    needed = floor = gain_needed(weight, bits_of(sums, sums.total), settings)
+    needed = floor = gain_needed(weight, bits_of(sums, sums.total), work.frames[level]["after_idle"], settings)
     if is_large:
         floor = max(floor, first_floor(work.histograms[level], bins.slot, kinds, missing, sums, settings))
     turn, best, rows, again, effort = 0, -1, 0, False, 0
@@ -146,4 +146,6 @@ def search(work: Work, level: int, sums: Sums) -> tuple[int, int, int]:
         again = is_ahead and not is_all and offer["cuts"] < settings.most_cuts
         floor = offer["gain"] if is_ahead and not again and settings.criterion == NET_GAIN else floor
         turn += not again
-    return best if best >= 0 and offers[best]["gain"] > needed else -1, rows, effort
+    work.frames[level]["after_idle"] = needed == 0 and floor < IDLE  # for its parts, which copy the frame
+    work.frames[level]["effort"] = effort
+    return best if best >= 0 and offers[best]["gain"] > needed else -1, rows

@@ -62,7 +62,7 @@ def root_work(problem: Problem, settings: Settings, n_jobs: int | None = None) -
     lists = presort(cells, items, np.where(binned, 3 * large, size), spread, binned, n_jobs)
     whole = is_large and not spread.any() and bool((items["weight"].round() == items["weight"]).all())
     shared = Shared(cells, kinds, settings, bins, np.arange(len(items) * is_large, dtype=np.uint32))
-    return make_work(shared, lists, counts, (0, 0, UNTESTED, weight, TO_COUNT if is_large else LISTED, whole))
+    return make_work(shared, lists, counts, (0, 0, UNTESTED, weight, TO_COUNT if is_large else LISTED, whole, False, 0))
 
 # %% ../../nbs/04_tree/41_grow.ipynb #181e8d0d
 def observed_values(work: Work) -> list[Floats]:

@@ -15,7 +15,7 @@ from .limits import MAX_EMPTY_BRANCHES, TOLERANCE, Settings
 from .nodes import ALL_KNOWN, NO_BRANCH, Records
 
 # %% auto #0
-__all__ = ['sum_and_max', 'is_leaf', 'gain_needed', 'write_routes', 'write_test']
+__all__ = ['IDLE', 'sum_and_max', 'is_leaf', 'gain_needed', 'write_routes', 'write_test']
 
 # %% ../../nbs/04_tree/12_growth.ipynb #cc7e1e79
 @inline
@@ -35,11 +35,14 @@ def is_leaf(counts: Floats, depth: int, settings: Settings) -> bool:
     return pure or light or weight - most < settings.min_errors or depth >= settings.max_depth
 
 # %% ../../nbs/04_tree/12_growth.ipynb #c4c30890
+IDLE = 10.0  # bits
+
+
 @inline
-def gain_needed(weight: float, bits: float, settings: Settings) -> float:
+def gain_needed(weight: float, bits: float, after_idle: bool, settings: Settings) -> float:
     "The bits that a test must gain, at a node of this `weight` and so many `bits`."
-    is_unexplained = 16 * weight >= settings.root_weight - TOLERANCE and bits >= 0.9 * settings.root_info * weight
-    return 0.0 if is_unexplained else settings.least_gain
+    is_worth_trying = after_idle or 16 * weight >= settings.root_weight - TOLERANCE
+    return 0.0 if is_worth_trying and bits >= 0.9 * settings.root_info * weight else settings.least_gain
 
 # %% ../../nbs/04_tree/12_growth.ipynb #06db6f83
 @inline

@@ -70,12 +70,12 @@ def stack_parts(work: Work, level: int) -> tuple[int, int]:
 @inline
 def hand_down(
     frames: Records, level: int, histograms: Floats, bins: Bins, division: Division,
-    lower: int, is_exact: bool, effort: int,
+    lower: int, is_exact: bool,
 ) -> None:  # fmt: skip
     "Give their forms to the frames that the large node at `level` has become."
     parts = division.parts
     low, high = parts[lower]["size"], parts[1 - lower]["size"]
-    large = bins.large * (64 if 3 * effort > (low + high) * len(bins.edges) else 1)
+    large = bins.large * (64 if 3 * frames[level]["effort"] > (low + high) * len(bins.edges) else 1)
     frames[level]["form"] = TO_COUNT if low >= large else TO_LIST
     frames[level + 1]["form"] = TO_COUNT if high >= large else TO_LIST
     if is_exact and high < low and low >= large:
@@ -117,7 +117,7 @@ def lists_fit(lists: Lists, level: int) -> bool:
 
 
 @inline
-def divide(work: Work, level: int, entries: Entries, effort: int) -> bool:
+def divide(work: Work, level: int, entries: Entries) -> bool:
     "Divide the top frame by the tested attribute's `entries`. Return False if the lists lack the room."
     frame, division, settings = work.frames[level], work.division, work.shared.settings
     node, pivot, is_large = work.nodes[frame["node"]], frame["pivot"], frame["form"] == COUNTED
@@ -133,7 +133,7 @@ def divide(work: Work, level: int, entries: Entries, effort: int) -> bool:
     if work.used[0]["levels"] > level:
         deal(work.lists, level, node, work.routes, pivot, lower, division)
         if is_large:
-            hand_down(work.frames, level, work.histograms, work.shared.bins, division, lower, is_exact, effort)
+            hand_down(work.frames, level, work.histograms, work.shared.bins, division, lower, is_exact)
     return True
 
 # %% ../../nbs/04_tree/39_loop.ipynb #18f5c05e
@@ -141,12 +141,12 @@ def divide(work: Work, level: int, entries: Entries, effort: int) -> bool:
 def step(work: Work, level: int) -> bool:
     "Search and divide the top frame. Return False if the lists lack the room."
     cells, kinds, settings, bins, _ = work.shared
-    frame, used, effort = work.frames[level], work.used[0], 0
+    frame, used = work.frames[level], work.used[0]
     node, is_new = work.nodes[frame["node"]], frame["pivot"] == UNTESTED
     sums = sums_at(work.sums, work.counts[frame["node"]], work.dropped[level], frame["whole"])
     work.fetched.attribute[0] = -1
     if is_new:
-        a, rows, effort = search(work, level, sums)
+        a, rows = search(work, level, sums)
         if a < 0:
             used["levels"] = level
             return True
@@ -161,7 +161,7 @@ def step(work: Work, level: int) -> bool:
     if is_new and settings.softness > 0 and not node["routes"] and node["cut"] != ALL_KNOWN:
         ramp = soften(entries, sums, offer["below"], node["cut"], offer["above"], settings.softness, work.division.item)
         node["low"], node["high"] = ramp
-    return divide(work, level, entries, effort)
+    return divide(work, level, entries)
 
 # %% ../../nbs/04_tree/39_loop.ipynb #a00ed966
 PAUSED, TREE_FULL, LISTS_FULL, NO_LISTS = range(4)

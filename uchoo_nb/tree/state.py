@@ -33,6 +33,8 @@ FRAME = np.dtype(
         ("weight", np.float64),
         ("form", np.int64),
         ("whole", np.bool_),  # whether its items' weights, and all the sums in its histogram, are whole numbers
+        ("after_idle", np.bool_),  # whether the test above it was idle
+        ("effort", np.int64),  # that its search took
     ],
     align=True,
 )
@@ -72,7 +74,7 @@ class Work(NamedTuple):
     fetched: Fetched
 
 # %% ../../nbs/04_tree/37_state.ipynb #6f4458b9
-def make_work(shared: Shared, lists: Lists, counts: Floats, frame: tuple[int, int, int, float, int, bool]) -> Work:
+def make_work(shared: Shared, lists: Lists, counts: Floats, frame: tuple[float, ...]) -> Work:
     "The work of growing the one `frame` in `lists`, whose node has the class weights `counts`."
     *entries, items = (lists.bounds[1] - lists.bounds[0]).tolist()
     classes, widest, slots = len(counts), max(2, int(shared.kinds["outcomes"].max())), len(shared.bins.edges)

@@ -48,17 +48,17 @@ class Task:
 def give_away(giver: Task) -> Task:
     "Take the bottom frame off the stack of `giver`."
     work = giver.work
-    number, depth, pivot, weight, form, whole = work.frames[0].item()
+    number, *rest = (frame := work.frames[0].copy()).item()
     bounds, node = work.lists.bounds, work.nodes[number]
     lists = work.lists._replace(bounds=bounds.copy(), limit=bounds[1].copy(), common=work.lists.common.copy())
-    given = make_work(work.shared, lists, work.counts[number], (0, depth, pivot, weight, form, whole))
+    given = make_work(work.shared, lists, work.counts[number], (0, *rest))
     given.dropped[0], given.missing[0], levels = work.dropped[0], work.missing[0], work.used[0]["levels"]
     given.nodes["weight"][0], work.used["levels"] = node["weight"], levels - 1
-    if form == COUNTED:
+    if frame["form"] == COUNTED:
         given.histograms[0] = work.histograms[0]
     for stack in (work.frames, bounds, work.dropped, work.missing, work.histograms):
         stack[: levels + 1][:-1] = stack[1 : levels + 1]
-    if pivot == UNTESTED:
+    if frame["pivot"] == UNTESTED:
         return Task(given, giver, range(number, number + 1), range(1))
     given.nodes[0], given.used[0] = node, (1, 1 + node["arity"], node["routes"])
     given.nodes["first"][0], given.nodes["route"][0] = 1, 0
