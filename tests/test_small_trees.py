@@ -243,3 +243,9 @@ def test_a_constraint_against_the_data_leaves_the_other_columns_their_say(learne
     y = 2 * X[:, 0] + X[:, 1] > 0
     model = learner(monotonic_cst=[-1, 0]).fit(X, y)
     assert model.score(X, y) > np.mean((X[:, 1] > 0) == y) - 0.01
+
+
+def test_noise_in_many_classes_gets_few_leaves():
+    rng = np.random.default_rng(0)
+    X, y = rng.integers(0, 30, (3000, 6)), rng.integers(0, 10, 3000)
+    assert UChooClassifier().fit(X, y).n_leaves_ < UChooClassifier(leaf_cost=4, smoothing=16).fit(X, y).n_leaves_ / 4

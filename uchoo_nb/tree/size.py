@@ -32,7 +32,7 @@ def auto_leaf_cost(noise: float, counts: Floats) -> float:
     "The nats that a leaf must save, on a table with the class weights `counts`."
     factor, shares = size_factor(counts.sum()), counts / counts.sum()
     mixed = 1 + (1 / float(shares @ shares) - 1) * noise**2
-    return factor + 3 * noise * math.sqrt(factor) + max(0.0, mixed - 2)
+    return factor + 3 * noise * math.sqrt(factor) + 3.5 * math.log(max(1.0, mixed / 2))
 
 
 def auto_smoothing(noise: float) -> float:
