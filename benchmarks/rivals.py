@@ -52,7 +52,7 @@ class Cart:
         return self
 
     def predict(self, columns: dict[str, Any]) -> Any:
-        return self.model.predict_class(columns).astype(int)
+        return self.model.predict_class(columns, use_slow_engine=True).astype(int)
 
 
 def peer_fits(X: Any, y: Any, weights: Any = None) -> dict[str, Job]:

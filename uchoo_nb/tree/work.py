@@ -105,13 +105,14 @@ class Growers:
     def __init__(self, task: Task, threads: int) -> None:
         self.tasks, self.threads, self.stopped = [task], threads, False
         self.busy, self.weight = set(self.tasks), float(task.work.nodes["weight"][0])
+        self.slice = min(SLICE, cells_in(task.work, 0) // 6) if threads > 1 else SLICE
         self.pool: ThreadPoolExecutor | None = None
         self.futures: list[Future[None]] = []
 
     def grow_subtree(self, task: Task) -> None:
         "Grow the subtree of `task`, but for what is given away."
         while task.work.used[0]["levels"] and not self.stopped:
-            work = task.work = run_slice(task.work, SLICE)
+            work = task.work = run_slice(task.work, self.slice)
             check_size(sum(other.work.used[0]["nodes"] for other in self.tasks), work.counts.shape[1])
             report(self.progress)
             if len(self.busy) < self.threads and work.used[0]["levels"] > 1 and cells_in(work, 1) > WORTH_GIVING:
