@@ -117,7 +117,7 @@ def summarize(
     >>> from uchoo_nb import Events, UChooClassifier, load_dataset, summarize
     >>> iris = load_dataset("iris")
     >>> summary = summarize(iris[::2])
-    >>> len(summary) < 15, summary.total_weight
+    >>> len(summary) <= 15, summary.total_weight
     (True, 75.0)
     >>> UChooClassifier().fit(Events.concat([summary, iris[1::2]])).score(iris) > 0.9
     True

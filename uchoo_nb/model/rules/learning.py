@@ -58,7 +58,8 @@ def _shown(
     "The positions of the rules that the outline shows, and that outline."
     rules, has_rows = sheet.rules, len(weights) > 0
     firm, heavy = np.array([rule.is_firm for rule in rules]), np.array([rule.weight for rule in rules]) >= covered
-    for chosen in dict.fromkeys(map(tuple, (heavy, firm | (heavy & (covered < ENOUGH) & has_rows), firm))):
+    everyone = [np.ones(len(rules), bool)] * (max_leaves is not None and bool(heavy.any()))
+    for chosen in dict.fromkeys(map(tuple, (*everyone, heavy, firm | (heavy & (covered < ENOUGH) & has_rows), firm))):
         if not (shown := np.flatnonzero(chosen).tolist()):
             return [], None
         most = 4 * len(shown) + (MOST_FIRM_REGIONS if firm[shown].all() else MOST_REGIONS)
@@ -67,7 +68,8 @@ def _shown(
             [_say(rules[at], covered[at], sheet) for at in shown],
         )
         alone = not has_rows and all(chosen)
-        if outline := outline_of(cut, np.array(says), sheet.schema, min(most, max_leaves or most), max_depth, alone):
+        outline = outline_of(cut, np.array(says), sheet.schema, min(most, max_leaves or most), max_depth, alone)
+        if outline and (heavy[shown].all() or all(region.met for region in outline.regions.values())):
             return shown, outline
     raise ValueError(
         f"the firm rules in {_places([rules[at] for at in shown])} need more than {_room(max_leaves, max_depth)}. "
