@@ -56,14 +56,14 @@ def ingredients(value: Any, seen: set[Any]) -> Iterator[Any]:
 
 # %% ../nbs/00_package/01_cache.ipynb #c2c5a042
 def _layout(kind: Any) -> Any:
-    if not isinstance(kind, numba.types.BaseTuple):
+    if not hasattr(kind, "types"):
         return str(kind)
-    return getattr(kind, "instance_class", None), getattr(kind, "fields", None), [_layout(part) for part in kind]
+    return getattr(kind, "instance_class", None), getattr(kind, "fields", None), [_layout(part) for part in kind.types]
 
 
 def fingerprint(function: Callable[..., Any], signature: Any, *others: Any) -> str:
     "A name for the machine code of `function` on arguments of the types `signature`."
-    versions = sys.version, np.__version__, numba.__version__, numba.config.BOUNDSCHECK
+    versions = sys.version, np.__version__, numba.__version__, os.environ.get("NUMBA_BOUNDSCHECK")
     parts = list(ingredients(function, set())), [_layout(kind) for kind in signature], versions, others
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
 

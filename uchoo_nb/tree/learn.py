@@ -97,7 +97,7 @@ def sized(problem: Problem, settings: Settings, finish: Finish, n_jobs: int | No
     is_blind = is_default and finish.leaf_cost is not None and began_blind(grown, attributes)
     shape, cost = pruned(grown, problem, finish, noise)
 
-    is_over = np.count_nonzero(shape[0]["arity"] == 0) > most
+    is_over = bool(np.count_nonzero(shape[0]["arity"] == 0) > most)
     in_full = is_default and most <= MOST_SEARCHED and (finish.crisp or (is_over and (is_blind or not is_large)))
     if in_full or is_blind:
         found, found_cost, found_noise = searched(problem, settings, finish, grown, noise, in_full, n_jobs)

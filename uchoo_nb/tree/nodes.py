@@ -60,8 +60,6 @@ class Test(NamedTuple):
     gap: int | None
     other: int | None
 
-    __test__ = False  # for pytest, which would collect the name
-
 # %% ../../nbs/04_tree/00_nodes.ipynb #7381218a
 class Tree(NamedTuple):
     "A fitted tree."

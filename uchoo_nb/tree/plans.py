@@ -145,7 +145,8 @@ def halving_questions(regions: Regions) -> list[int]:
     "For each attribute, the middle one of its cuts, or its first question about outcomes."
     middles = [len(scale.sides) // 2 * (scale.rare < 0) for scale in regions.scales]
     chosen = regions.questions["sides"] == np.array(middles)[regions.questions["attribute"]]
-    return np.flatnonzero(chosen)[np.unique(regions.questions["attribute"][chosen], return_index=True)[1]].tolist()
+    firsts = np.unique(regions.questions["attribute"][chosen], return_index=True)[1]
+    return list(map(int, np.flatnonzero(chosen)[firsts]))
 
 
 def best_pair(judge: Judge, path: Path) -> Plan:

@@ -82,7 +82,7 @@ def cuts_of(values: Floats, weights: Floats, grown: Floats) -> Scale:
 
     def round_cuts(low: Floats, high: Floats) -> Longs:
         start, stop = (values[passed[:-1].searchsorted(shares - 1e-9)] for shares in (low, high))
-        return values.searchsorted(roundest(start, stop)[start < stop], "right")
+        return np.asarray(values.searchsorted(roundest(start, stop)[start < stop], "right"))
 
     ends, near = np.linspace(0, 1, STRETCHES + 1), passed[cuts - 1]
     grid = round_cuts(ends[:-1], ends[1:]) if len(values) > STRETCHES + 1 else np.arange(1, len(values))
@@ -137,11 +137,11 @@ def scale_of(problem: Problem, attribute: int, points: Points, grown: Tree) -> t
     items, kind = problem.items[points.item], problem.schema[attribute].kind
     weights = items["weight"] * points.mass
     tests = np.flatnonzero(grown.attribute == attribute)
-    tests = tests[np.argsort(_ranks(-grown.weight[tests] / grown.weight[0]))[:BORROWED]]
+    tests = tests[np.argsort(_ranks(-grown.weight[tests] / grown.weight[0]))[:BORROWED]].tolist()
     if kind == "symbolic":
         counts = np.bincount(which * problem.classes + items["label"], weights, len(values) * problem.classes)
         routes = [grown.routes_of(node) for node in tests]
-        scale = groups_of(values, counts.reshape(-1, problem.classes), routes)
+        scale = groups_of(values, counts.astype(float).reshape(-1, problem.classes), routes)
     else:
         lowest = [np.count_nonzero(grown.routes_of(node)["branch"] == 0) - 0.5 for node in tests]
         cuts = np.array(lowest) if kind == "ordered" else grown.nodes["cut"][tests]

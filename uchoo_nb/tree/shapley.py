@@ -118,7 +118,11 @@ def shapley_values(tree: Tree, masses: Masses, labels: Longs, n_jobs: int | None
     step = max(16, 500_000 // tree.size)  # rows for a thread at a time
 
     def explain(start: int) -> None:
-        walk = Walk(*np.ones((2, tree.size)), *np.ones((3, tree.size, len(paths.moments))), np.zeros(tree.size + 1))
+        (known, stopped), (inverse, product, total) = (
+            np.ones((2, tree.size)),
+            np.ones((3, tree.size, len(paths.moments))),
+        )
+        walk = Walk(known, stopped, inverse, product, total, np.zeros(tree.size + 1))
         _explain(tree, paths, cells, start, labels[start : start + step].astype(np.int64), walk, values)
 
     each(explain, range(0, len(values), step), n_jobs)

@@ -273,7 +273,8 @@ class UChooClassifier(ClassifierMixin, BaseEstimator):
         """
         from uchoo_nb.model.refinement.refine import refine
 
-        return refine(self, X, y, old_weight=old_weight)
+        refined: Self = refine(self, X, y, old_weight=old_weight)
+        return refined
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model, with its costs and options, to a JSON file that `load_model` reads.

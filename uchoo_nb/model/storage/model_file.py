@@ -60,8 +60,8 @@ def _header(parameters: dict[str, Any], fitted: Fitted) -> dict[str, Any]:
     }
 
 # %% ../../../nbs/05_model/3_storage/02_model_file.ipynb #514a22b3
-_FIELDS = {1: ("attribute", "first", "arity", "routes", "cut", "low", "high", "share", "weight")}  # by version
-_FIELDS[2] = (*_FIELDS[1], "gap", "other")
+_FIRST_FIELDS = "attribute", "first", "arity", "routes", "cut", "low", "high", "share", "weight"
+_FIELDS: dict[int, tuple[str, ...]] = {1: _FIRST_FIELDS, 2: (*_FIRST_FIELDS, "gap", "other")}  # by version
 
 
 def _arrays(tree: Tree, version: int) -> dict[str, NDArray[Any]]:
