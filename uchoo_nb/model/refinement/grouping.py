@@ -56,7 +56,7 @@ def _features(data: TrainingSet, items: Records, column: int) -> tuple[sparse.cs
     keys, size = np.append(0 * every, bins + 1) * classes + items["label"][item], (bins.max(initial=0) + 2) * classes
     table = np.bincount(keys, np.append(gap, mass) * items["weight"][item], size).reshape(-1, classes)
     features = sparse.csr_array((np.append(gap, length), (item, np.append(0 * every, axis + 1))), dtype=np.float32)
-    return features, _information(table)
+    return features, _information(table.astype(float))
 
 # %% ../../../nbs/05_model/5_refinement/03_grouping.ipynb #f1002879
 PATH, FLOOR = 0.7, 0.3  # the length of a node's step, and what all attributes share whether they tell or not
@@ -80,7 +80,7 @@ def _places(data: TrainingSet, items: Records, tree: Tree) -> Floats:
     shares = np.divide(told, sum(told) or 1) + FLOOR / len(told)
     for block, share in zip(features, shares.tolist(), strict=True):
         places += block @ (rng.standard_normal((block.shape[1], DIMENSIONS), np.float32) * (share / 2) ** 0.5)
-    return places
+    return np.asarray(places)
 
 # %% ../../../nbs/05_model/5_refinement/03_grouping.ipynb #bad4bfe3
 def _halves(places: Floats, weights: Floats, min_weight: float) -> tuple[float, list[Longs]]:

@@ -18,7 +18,7 @@ __all__ = ['recounted', 'cost']
 # %% ../../../nbs/05_model/5_refinement/02_recounting.ipynb #6bb04896
 def _counts(tree: Tree, new: Problem) -> Floats:
     counts = soft_counts(tree, new.cells, new.items)
-    for node in np.flatnonzero(~tree.is_leaf):
+    for node in np.flatnonzero(~tree.is_leaf).tolist():
         children = tree.children(node)
         stopped = counts[node] - counts[children].sum(axis=0)
         counts[children] += np.outer(tree.share[children], np.where(stopped > 1e-9 * counts[node], stopped, 0))

@@ -67,7 +67,7 @@ MOST_OUTCOMES = 100
 def _summary(data: TrainingSet, min_weight: float) -> Events:
     items = make_items(data.labels, data.weights)
     groups = groups_of(data, items, min_weight)
-    totals, columns = np.bincount(groups, items["weight"]), []
+    totals, columns = np.bincount(groups, items["weight"]).astype(float), []
     for j, attribute in enumerate(data.schema):
         item, point, mass = entries(data.cells, j, items["event"])
         weight = mass * items["weight"][item]
@@ -75,7 +75,8 @@ def _summary(data: TrainingSet, min_weight: float) -> Events:
             codes = point.astype(np.int64)
             is_common = np.bincount(codes, weight, len(attribute.positions)) >= min_weight
             attribute = replace(attribute, outcomes=tuple(np.array(attribute.outcomes, object)[is_common]))
-            item, point, weight = (part[is_common[codes]] for part in (item, is_common.cumsum()[codes] - 1.0, weight))
+            kept = is_common[codes]
+            item, point, weight = item[kept], is_common.cumsum(dtype=float)[codes[kept]] - 1, weight[kept]
         columns.append(_column(attribute, groups[item], point, weight, totals, j in data.unasked))
     classes = Attribute(data.target, tuple(data.classes.tolist()))
     label = _column(classes, groups, items["label"].astype(float), items["weight"], totals, False)

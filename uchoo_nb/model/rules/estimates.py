@@ -54,14 +54,15 @@ def among_rows(data: TrainingSet, events: Events) -> TrainingSet:
             own, values = pick(pool, numbers), cells.values[:, j]
             ends = own.point[own.start[:-1]] + 1j * own.point[own.start[1:] - 1]
             equals = np.unique(ends, return_inverse=True)[1]
-            weights = np.bincount(equals[which], data.weights[rows])[equals]
+            weights = np.bincount(equals[which], data.weights[rows]).astype(float)[equals]
             has_tails = column.kinds[rows[first]] == Kind.ABOUT
             owner, point, mass = _dealt(own, has_tails, weights, values[~np.isnan(values)], data.schema[j])
             parts.append((numbers[owner], point, mass))
             untouched[numbers] = False
     if not parts:
         return data
-    parts.append(tuple(part[untouched[pool.owner]] for part in (pool.owner, pool.point, pool.mass)))
+    stays = untouched[pool.owner]
+    parts.append((pool.owner[stays], pool.point[stays], pool.mass[stays]))
     owner, point, mass = map(np.concatenate, zip(*parts, strict=True))
     start, point, mass, _ = make_pool(owner, point, mass, pool.form)
     return data._replace(cells=cells._replace(start=start, point=point, mass=mass))

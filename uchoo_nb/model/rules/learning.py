@@ -46,7 +46,7 @@ def _width(condition: Condition, attribute: Attribute) -> float:
 def _say(rule: Rule, covered: float, sheet: Sheet) -> float:
     "The rule's weight for each unit of weight that it covers."
     volume = np.prod([_width(condition, sheet.schema[column]) for column, condition in rule.conditions.items()])
-    return 1.0 if rule.is_firm else float(min(rule.weight / (covered + max(volume, 1e-12)), 1e100))
+    return 1.0 if rule.is_firm else float(min(rule.weight / (covered + max(float(volume), 1e-12)), 1e100))
 
 # %% ../../../nbs/05_model/4_rules/07_learning.ipynb #af0e64b4
 MOST_REGIONS, MOST_FIRM_REGIONS = 500, 20_000
@@ -107,9 +107,9 @@ def _voted(problem: Problem, voters: list[tuple[Rule, float]], coverage: Coverag
     scale = np.minimum(1, 2 / (1 + table.sum(axis=0)))
     table *= weights
     table[problem.items["label"], problem.items["event"]] += problem.items["weight"]
-    event, label = np.nonzero(table.T)
+    event, labels = np.nonzero(table.T)
     items = np.empty(len(event), ITEM)
-    items["event"], items["label"], items["weight"] = event, label, table[label, event] * scale[event]
+    items["event"], items["label"], items["weight"] = event, labels, table[labels, event] * scale[event]
     return problem._replace(items=items)
 
 # %% ../../../nbs/05_model/4_rules/07_learning.ipynb #13565e6f
@@ -180,7 +180,7 @@ def learn_with_rules(
         return learn(problem, settings, finish, n_jobs)
     data, rules, limits = lessons.data, _merged(lessons.rules), (finish.max_leaves, settings.max_depth)
     sheet, coverage = Sheet(rules, data.schema, data.classes), Coverage(data.cells)
-    weights = np.bincount(problem.items["event"], problem.items["weight"], len(data.weights))
+    weights = np.bincount(problem.items["event"], problem.items["weight"], len(data.weights)).astype(float)
     covered = np.array([coverage(rule.conditions) @ weights for rule in rules])
     shown, outline = _shown(sheet, covered, coverage, weights, *limits)
     others = sorted(set(range(len(rules))) - set(shown))

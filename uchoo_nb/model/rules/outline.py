@@ -88,9 +88,9 @@ def _reached(conditions: list[Condition], sides: list[tuple[Condition, Condition
 # %% ../../../nbs/05_model/4_rules/05_outline.ipynb #7be3371e
 def _next_test(region: Region, schema: Sequence[Attribute]) -> tuple[int, tuple[Condition, Condition]]:
     naming = defaultdict[int, list[Box]](list)
-    for conditions in region.asked.values():
-        for column in conditions:
-            naming[column].append(conditions)
+    for rest in region.asked.values():
+        for column in rest:
+            naming[column].append(rest)
     most, offers = max(map(len, naming.values())), []
     for column, boxes in naming.items():
         if len(boxes) == most:
