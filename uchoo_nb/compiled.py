@@ -43,7 +43,7 @@ class _KeptForCallers(JITCodeLibrary):
 
 class _StepCompiler(Compiler):
     def __init__(self, typing: Any, target: Any, library: Any, *others: Any) -> None:
-        super().__init__(typing, target, _KeptForCallers(target.codegen(), "step"), *others)
+        super().__init__(typing, target, _KeptForCallers(target.codegen(), "step"), *others)  # type: ignore[no-untyped-call]
 
 # %% ../nbs/00_package/02_compiled.ipynb #3a7e27c4
 def inline(function: Function) -> Function:

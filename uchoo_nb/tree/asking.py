@@ -83,7 +83,7 @@ def window_for(
     first, last = hot_window(running, single, 0, GAPS, sums, least, bits + margin)
     if first < last:
         bits -= charge(cuts_outside(running, single, 0, 0, sums, least, dust)[0], known, settings)
-        bits = min(bits, fewest_between(running, first, last, np.int64(16), sums, least))
+        bits = min(bits, fewest_between(running, first, last, np.int64(16), sums, least))  # type: ignore[arg-type]
         first, last = hot_window(running, single, first, last, sums, least, bits + margin)
     return first, last
 

@@ -45,8 +45,8 @@ def to_bin(problem: Problem, kinds: Records, spread: NDArray[np.bool_], settings
         len(problem.items) >= ITEMS_PER_CLASS * max(80, 12 * problem.classes)
         and np.count_nonzero(binned) >= FEWEST_BINNED
     )
-    pays = pays and settings.criterion == NET_GAIN and settings.grouped
-    return np.asarray(binned & (pays and settings.root_weight < 1e10 * problem.items["weight"].min()))
+    is_possible = settings.criterion == NET_GAIN and settings.grouped
+    return np.asarray(binned & (pays and is_possible and settings.root_weight < 1e10 * problem.items["weight"].min()))
 
 
 def root_work(problem: Problem, settings: Settings, n_jobs: int | None = None) -> Work:

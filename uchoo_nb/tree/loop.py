@@ -154,7 +154,7 @@ def step(work: Work, level: int) -> bool:
         node["attribute"], node["first"], node["route"] = a, used["nodes"], used["routes"]
         used["nodes"], used["routes"] = used["nodes"] + node["arity"], used["routes"] + node["routes"]
         frame["pivot"] = (node["arity"] - 1) // 2
-    a = np.int64(node["attribute"])
+    a = np.int64(node["attribute"])  # type: ignore[assignment]
     entries, offer = entries_at(work.lists, level, a), work.offers[a]
     if frame["form"] == COUNTED and bins.slot[a] >= 0:
         entries = fetch(cells, entries.items, a, work.fetched)

@@ -83,7 +83,7 @@ def make_work(shared: Shared, lists: Lists, counts: Floats, frame: tuple[float, 
     frames[0], nodes["weight"][0], all_counts[0] = frame, counts.sum(), counts
     missing = np.empty((levels, len(entries)), np.int64)
     missing[0] = np.where(shared.kinds["asked"], shared.settings.missing, SPREAD)
-    stack = frames, np.empty((2, slots, BINS + 1, classes)), np.zeros((levels, classes)), missing
+    stack = frames, np.empty((8, slots, BINS + 1, classes)), np.zeros((levels, classes)), missing
     tree = nodes, np.empty(room, ROUTE), all_counts, np.array([(1, 1, 0)], USED)
     search = np.zeros(len(entries), OFFER), make_sums(counts), make_outcomes(widest + 1, classes)
     spare = make_division(items, max(entries), classes), make_sorting(items if slots else 0)
