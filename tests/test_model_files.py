@@ -225,7 +225,8 @@ def test_changed_values_with_a_matching_checksum_are_refused_or_safe_to_run(path
 def test_version_1_stays_readable():
     """The two files come from made-up data, and must never be made anew."""
     model = load_model(FIXTURES / "model_v1.json")
-    rows = pd.read_csv(FIXTURES / "model_v1_predictions.csv", parse_dates=["since"])
+    exact = dict.fromkeys(["p(1)", "p(2)", "p(7)"], float)  # the parser of pandas 2 drops the last digits
+    rows = pd.read_csv(FIXTURES / "model_v1_predictions.csv", parse_dates=["since"], converters=exact)
     rows["size"] = pd.Categorical.from_codes(rows["size"], pd.IntervalIndex.from_breaks([0, 3, 6, np.inf]))
     assert model.predict(rows).tolist() == rows["prediction"].tolist() and model.class_weight == {7: 2}
     np.testing.assert_allclose(model.predict_proba(rows), rows[["p(1)", "p(2)", "p(7)"]], rtol=1e-13)

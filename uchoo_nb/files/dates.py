@@ -52,7 +52,7 @@ def _times(parts: Text) -> Moments:
     hour = field["hour"].replace("", "0").astype(int)
     half = field["half"].str.lower() + field["korean"]
     hour = hour.where((half == "") | (hour > 12), hour % 12 + 12 * half.isin(["pm", "오후"]))
-    clock = "1970-01-01 " + hour.astype(str) + field["rest"].replace("", ":00") + field["zone"]
+    clock = "1970-01-01 " + hour.astype(str) + field["rest"].replace("", ":00") + field["zone"].replace("", "Z")
     moments = pd.to_datetime(clock, format="ISO8601", utc=True, errors="coerce").dt.tz_localize(None)
     return np.asarray(moments.to_numpy("datetime64[us]") - np.datetime64(0, "us"))
 
