@@ -8,6 +8,7 @@ import duckdb
 import joblib
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from distributed import Client, LocalCluster, get_task_stream
 from sklearn.model_selection import GridSearchCV
@@ -127,7 +128,7 @@ def test_counts_from_a_group_by_give_the_same_tree(learner):
     late = rng.random(size) < 0.1 + 0.6 * (log["hour"] > 16) * (log["line"] == "b") + 0.2 * log["new"]
     log = log.convert_dtypes().mask(rng.random(log.shape) < 0.05).assign(late=late)
     with duckdb.connect() as database:
-        database.register("log", log)
+        database.register("log", pa.Table.from_pandas(log))  # DuckDB takes a gap in pandas 2's strings for text
         counts = database.sql("SELECT *, count(*) AS n FROM log GROUP BY ALL").df()
     grouped, plain = (
         learner().fit(Events.from_frame(counts, "late", weight="n")),
