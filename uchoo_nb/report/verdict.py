@@ -119,7 +119,7 @@ def small_sentence(study: Study) -> str:
     (row,) = study.sizes[study.sizes["max_leaves"] == study.small.max_leaves].to_dict("records")
     score = "cost" if has_costs(fitted) else "error"
     own, full = loss_text(row[score], fitted), loss_text(full_loss(study), fitted)
-    folds = f", in {study.size_folds} of the folds" * (study.size_folds < len(study.held.trees))
+    folds = f" (both measured on {study.size_folds} folds)" * (study.size_folds < len(study.held.trees))
     rival = f"{full} for the full tree of {counted(study.model.n_leaves_, 'leaf', 'leaves')}"
     text = f"A crisp tree of {leaves} has a held-out {score} of {own}, against {rival}{folds}."
     if min(coverages := (row["coverage"], _full_result(study).coverage)) == 1:
