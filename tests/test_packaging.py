@@ -36,9 +36,9 @@ def run_report(site, folder, **variables):
     options = {"cwd": folder, "env": os.environ | {"PYTHONPATH": str(site)} | variables}
     assert run(sys.executable, "-c", "import uchoo_nb; print(uchoo_nb.__file__)", **options).startswith(str(site))
     script = site / "bin" / "uchoo"
-    assert "outlook = overcast" in run(script, "report", "weather", "--preset", "paper", **options)
+    assert "sex = female" in run(script, "report", "titanic", **options)
     page = (folder / "report.html").read_text(encoding="utf-8")
-    assert "overcast" in page and "<svg" in page and "<script" in page
+    assert "female" in page and "<svg" in page and "<script" in page
 
 
 @pytest.fixture(scope="module")
