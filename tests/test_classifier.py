@@ -25,7 +25,8 @@ learners = pytest.mark.parametrize("learner", LEARNERS.values(), ids=list(LEARNE
 @learners
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
 def test_check_estimator(learner):
-    results = check_estimator(learner(), on_fail=None)
+    sparse = {"check_sample_weight_equivalence_on_sparse_data": "scikit-learn 1.6 runs it whatever the sparse tag says"}
+    results = check_estimator(learner(), on_fail=None, expected_failed_checks=sparse)
     assert len(results) > 40
     assert [(result["check_name"], result["exception"]) for result in results if result["status"] == "failed"] == []
 
