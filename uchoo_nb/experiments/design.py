@@ -19,9 +19,10 @@ from ..data.encoding import as_events, training_set
 from ..data.events import Events, row_labels
 from ..data.masses import Floats
 from .folds import Fold, make_folds
+from ..metrics.intervals import WeightKind
 from ..model.estimator.classifier import UChooClassifier
 from ..model.estimator.policy import likeliest
-from ..model.estimator.weights import WeightKind, is_grouped, observed, weight_kind_of
+from ..model.estimator.weights import is_grouped, observed, weight_kind_of
 
 # %% auto #0
 __all__ = ['Design', 'design_of']

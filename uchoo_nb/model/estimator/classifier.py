@@ -19,11 +19,11 @@ from sklearn.exceptions import NotFittedError
 from ...data.events import Events
 from ...data.masses import Floats
 from ...metrics.costs import Costs
+from ...metrics.intervals import WeightKind
 from . import decisions, fitting, forms, reasons
 from .decisions import Labels, Rows
 from .fitted import Fitted, importances
-from .parameters import options_of
-from .weights import WeightKind
+from .policy import Options, Policy
 
 # %% auto #0
 __all__ = ['Preset', 'PAPER', 'C45', 'CRISP', 'UChooClassifier', 'load_model']
@@ -240,10 +240,11 @@ class UChooClassifier(ClassifierMixin, BaseEstimator):
         ['bad']
         """
         model, given = copy(self), {**(self.options or {}), **decision_options}
-        options = options_of({"options": given})
+        options = Options().but(**given)
         model.options = {name: value for name, value in given.items() if value is not None} or None
         if hasattr(self, "fitted_"):
-            model.fitted_ = replace(self.fitted_, options=type(options)()).with_options(**given)
+            model.fitted_ = replace(self.fitted_, options=options)
+            Policy.of(options, self.fitted_.classes, self.fitted_.costs)  # which refuses options that don't suit them
         return model
 
     def refine(self, X: Rows, y: Labels | None = None, *, old_weight: float = 1) -> Self:

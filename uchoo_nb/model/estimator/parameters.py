@@ -6,13 +6,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
 from ...data.encoding import TrainingSet
 from ...data.frames import find_name
 from ...data.masses import Attribute, Floats
+from ...metrics.intervals import WeightKind
 from .policy import Options
 from ...tree.growth import is_leaf
 from ...tree.learn import Finish
@@ -56,7 +57,7 @@ _ALLOWED: dict[str, tuple[str, Callable[[Any], bool]]] = {
     "missing": _one_of(*MISSING_WAYS),
     "criterion": _one_of(*CRITERIA),
     "group_outcomes": ("True or False", lambda value: isinstance(value, bool | np.bool_)),
-    "weight_kind": _one_of("auto", "counts", "relative"),
+    "weight_kind": _one_of(*get_args(WeightKind)),
     "options": ("None or a dict of decision options", lambda value: value is None or isinstance(value, Mapping)),
     "n_jobs": ("None or a whole number other than 0", lambda v: v is None or (_is_whole(v) and v != 0)),
 }

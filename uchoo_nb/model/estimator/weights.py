@@ -14,11 +14,10 @@ from numpy.typing import NDArray
 
 from ...data.encoding import TrainingSet
 from ...data.masses import Floats
-
-WeightKind = Literal["auto", "counts", "relative"]
+from ...metrics.intervals import WeightKind
 
 # %% auto #0
-__all__ = ['WeightKind', 'observed', 'as_counts', 'is_grouped', 'weight_kind_of']
+__all__ = ['observed', 'as_counts', 'is_grouped', 'weight_kind_of']
 
 # %% ../../../nbs/05_model/1_estimator/02_weights.ipynb #ead1b05a
 def observed(data: TrainingSet) -> NDArray[np.bool_]:

@@ -20,8 +20,9 @@ from ...data.encoding import TrainingSet, as_events, training_set
 from ...data.events import Events
 from ...data.frames import Names
 from ...data.masses import Attribute, Floats, Longs
+from ...metrics.intervals import WeightKind
 from ..estimator.decisions import Labels, Rows
-from ..estimator.weights import WeightKind, as_counts
+from ..estimator.weights import as_counts
 from .grouping import entries, groups_of
 from ..rules.reading import is_rule
 from ...tree.limits import TOLERANCE
