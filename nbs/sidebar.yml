@@ -43,8 +43,10 @@ website:
                 contents: 05_model/3_storage/*.ipynb
               - section: An expert's rules
                 contents: 05_model/4_rules/*.ipynb
-              - section: Summaries and refinement
+              - section: Refinement
                 contents: 05_model/5_refinement/*.ipynb
+              - section: Summaries
+                contents: 05_model/6_summaries/*.ipynb
           - section: Experiments
             contents: 06_experiments/*.ipynb
           - section: Plots

@@ -17,7 +17,7 @@ from .files.read import read_events as read_events
 from .model.estimator.classifier import UChooClassifier as UChooClassifier
 from .model.estimator.classifier import load_model as load_model
 from .model.estimator.gains import gain_table as gain_table
-from .model.refinement.summary import summarize as summarize
+from .model.summaries.summary import summarize as summarize
 from .model.rules.reading import RuleWarning as RuleWarning
 
 __version__: str

@@ -122,7 +122,7 @@ def refine(model: str, data: str, output: Path, options: Flags) -> None:
 
 # %% ../../nbs/10_cli/05_learning.ipynb #b3fd8af6
 def summarize(data: Sequence[str], output: Path, options: Flags) -> None:
-    from uchoo_nb.model.refinement.summary import summarize
+    from uchoo_nb.model.summaries.summary import summarize
 
     check_output(output, [*data, options.get("summary")])
     first = read_sources(data[0], options)

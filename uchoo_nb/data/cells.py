@@ -22,7 +22,7 @@ from .masses import Floats, Mask
 
 # %% auto #0
 __all__ = ['POINTS', 'MAX_POINTS', 'ANY', 'UNASKED', 'CONSTANTS', 'family', 'families_of', 'to_seconds', 'to_dates', 'to_number',
-           'number_text', 'Kind', 'Spread', 'between', 'above', 'below', 'about', 'CellError', 'refuse']
+           'number_text', 'Kind', 'Spread', 'Tally', 'between', 'above', 'below', 'about', 'CellError', 'refuse']
 
 # %% ../../nbs/01_data/01_cells.ipynb #a8da0867
 @cache
@@ -138,6 +138,16 @@ class _Constant(Spread):
 ANY: Spread = _Constant(Kind.ANY)
 UNASKED: Spread = _Constant(Kind.UNASKED)
 CONSTANTS = {Kind.ANY: ANY, Kind.UNASKED: UNASKED}
+
+# %% ../../nbs/01_data/01_cells.ipynb #9ab175c3
+class Tally(dict[Any, Any]):
+    "The values that a group of rows had, each with its share of the group."
+
+    def __repr__(self) -> str:
+        return f"{{{super().__repr__()}}}"
+
+    def copy(self) -> Tally:
+        return Tally(self)
 
 # %% ../../nbs/01_data/01_cells.ipynb #dc37d439
 def _spread(kind: Kind, bounds: list[Any], points: int) -> Spread:

@@ -13,7 +13,19 @@ from typing import Any
 
 import pandas as pd
 
-from .cells import CONSTANTS, POINTS, Spread, about, above, below, between, family, number_text, to_number
+from uchoo_nb.data.cells import (
+    CONSTANTS,
+    POINTS,
+    Spread,
+    Tally,
+    about,
+    above,
+    below,
+    between,
+    family,
+    number_text,
+    to_number,
+)
 
 # %% auto #0
 __all__ = ['parse_word', 'quote', 'parse_cell', 'parse_heading', 'format_cell']
@@ -133,6 +145,8 @@ def parse_cell(text: str, *, as_text: bool = False) -> Any:
             raise ValueError("the brace is not closed")
         if re.fullmatch(_QUOTED, inside, re.S):
             return _unquote(inside)
+        if inside.startswith("{") and inside.endswith("}"):
+            return Tally(_parse_shares(inside[1:-1].strip(), as_text))
         named = next((cell for kind, cell in CONSTANTS.items() if kind.name == inside.upper()), None)
         return named or _parse_spread(inside) or _parse_shares(inside, as_text)
     except (ValueError, OverflowError) as error:
@@ -172,7 +186,8 @@ def format_cell(cell: Any, *, as_text: bool = False) -> str:
     "The text that `parse_cell` reads as `cell`, given the same `as_text`."
     if isinstance(cell, Mapping):
         entries = (f"{_outcome_text(outcome, as_text)}: {_value_text(share)}" for outcome, share in cell.items())
-        return f"{{{', '.join(entries)}}}"
+        depth = 1 + isinstance(cell, Tally)
+        return "{" * depth + ", ".join(entries) + "}" * depth
     if isinstance(cell, str):
         return str(cell) if _is_safe(cell, as_text) and cell != "?" and not cell.startswith("{") else quote(cell)
     return "" if pd.isna(cell) is True else _value_text(cell)

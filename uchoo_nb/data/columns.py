@@ -14,17 +14,20 @@ from .cells import CellError, Kind, family, to_number
 from .masses import UNSEEN, Attribute, Floats, Ints, Longs, Mask
 
 # %% auto #0
-__all__ = ['NO_POOL', 'Pool', 'make_pool', 'counting', 'pick', 'join_pools', 'Column', 'trim', 'codes_of', 'recode',
+__all__ = ['TALLY', 'NO_POOL', 'Pool', 'make_pool', 'counting', 'pick', 'join_pools', 'Column', 'trim', 'codes_of', 'recode',
            'sort_outcomes', 'rows_with', 'refuse_outcomes']
 
 # %% ../../nbs/01_data/03_columns.ipynb #9eeda34f
+TALLY = Kind.SHARES, 1, 0, 0
+
+
 class Pool(NamedTuple):
     "The distributions of a column."
 
     start: Longs
     point: Floats
     mass: Floats
-    form: Floats  # a row for each distribution: kind, first, second, points; all 0 for shares
+    form: Floats  # a row for each distribution: kind, first, second, points; all 0 for shares, or `TALLY`
 
     @property
     def sizes(self) -> Longs:
@@ -39,6 +42,10 @@ class Pool(NamedTuple):
     def is_range(self) -> Mask:
         "Which distributions are ranges or estimates."
         return self.form[:, 0] > Kind.ANY
+
+    @property
+    def is_tally(self) -> Mask:
+        return np.asarray((self.form == TALLY).all(axis=1))
 
 
 NO_POOL = Pool(np.zeros(1, np.int64), np.empty(0), np.empty(0), np.empty((0, 4)))
@@ -102,6 +109,15 @@ class Column(NamedTuple):
     def missing(self) -> Mask:
         return np.isnan(self.values) & (True if self.spread is None else np.isin(self.kinds, [-1, Kind.UNASKED]))
 
+    @property
+    def tallied(self) -> Mask:
+        "Which cells are tallies."
+        return (
+            np.zeros(len(self.values), bool)
+            if self.spread is None
+            else np.append(self.pool.is_tally, False)[self.spread]
+        )
+
     def take(self, rows: Any) -> Column:
         spread = None if self.spread is None else self.spread[rows]
         return trim(Column(self.attribute, self.values[rows], spread, self.pool, self.declared))
@@ -119,11 +135,11 @@ class Column(NamedTuple):
 
 # %% ../../nbs/01_data/03_columns.ipynb #597b0a84
 def trim(column: Column) -> Column:
-    "The same cells, with nothing in the pool but distributions that are used and have more than one point."
+    "The same cells, with nothing in the pool but distributions that are used and are no plain values."
     spread, pool, values = column.spread, column.pool, column.values
     if spread is None:
         return column
-    single = np.append(pool.sizes == 1, False)
+    single = np.append((pool.sizes == 1) & ~pool.is_tally, False)
     if (rows := np.flatnonzero(single[spread])).size:
         values = values.copy()
         values[rows] = pool.point[pool.start[spread[rows]]]

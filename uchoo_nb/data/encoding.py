@@ -27,7 +27,7 @@ from .resolving import describe, describe_training, resolve, stack
 from .wide import read_share_block
 
 # %% auto #0
-__all__ = ['as_events', 'TrainingSet', 'training_set', 'NewOutcomesWarning', 'query_cells']
+__all__ = ['as_events', 'TrainingSet', 'tallied', 'training_set', 'NewOutcomesWarning', 'query_cells']
 
 # %% ../../nbs/01_data/12_encoding.ipynb #387bb357
 def _table(X: Any) -> Any:
@@ -167,6 +167,7 @@ class TrainingSet(NamedTuple):
     target: str
     named: bool  # whether the attributes' names came with the data
     unasked: tuple[int, ...] = ()  # the attributes that some events never had, whose gaps are no evidence
+    tallied: Mask | None = None  # which events sum up a group of rows, if any does
 
 
 def _classes(label: Column, counted: Mask, y: Any) -> tuple[NDArray[Any], Masses]:
@@ -178,6 +179,12 @@ def _classes(label: Column, counted: Mask, y: Any) -> tuple[NDArray[Any], Masses
     return classes.astype(dtype) if is_typed else classes, stack([label], len(counted))
 
 # %% ../../nbs/01_data/12_encoding.ipynb #98c008ab
+def tallied(columns: Iterable[Column]) -> Mask | None:
+    "Which events have a tally among their cells, if any has."
+    marks = [column.tallied for column in columns if column.spread is not None and column.pool.is_tally.any()]
+    return np.any(marks, axis=0) if marks else None
+
+
 def training_set(X: Any, y: Any = None, sample_weight: Any = None, *, categorical: Any = None) -> TrainingSet:
     "The input of `fit`, checked and as arrays."
     names = _names(X := _table(X))
@@ -196,7 +203,7 @@ def training_set(X: Any, y: Any = None, sample_weight: Any = None, *, categorica
     columns = [attribute_column(name, array, name in symbolic).where(counted) for name, array in arrays]
     schema = tuple(map(describe_training, columns))
     unasked = tuple(j for j, column in enumerate(columns) if column.asked() is not column)
-    return TrainingSet(schema, stack(list(map(resolve, columns, schema)), len(X)), *rest, unasked)
+    return TrainingSet(schema, stack(list(map(resolve, columns, schema)), len(X)), *rest, unasked, tallied(columns))
 
 # %% ../../nbs/01_data/12_encoding.ipynb #bacb85a3
 def _matched(X: Any, schema: Sequence[Attribute], named: bool) -> list[int] | None:

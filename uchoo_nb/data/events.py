@@ -77,7 +77,7 @@ def _frame(events: Events, arrays: dict[str, Any], weight: str | None) -> pd.Dat
 # %% ../../nbs/01_data/11_events.ipynb #cedc3889
 def _cell_text(cell: Any) -> str:
     if isinstance(cell, dict):
-        cell = {outcome: float(f"{share:.3g}") for outcome, share in cell.items()}
+        cell = type(cell)({outcome: float(f"{share:.3g}") for outcome, share in cell.items()})
     return format_cell(cell, as_text=True) or "?"
 
 

@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .cells import CONSTANTS, CellError, Kind, Spread, families_of, to_dates
-from .columns import Column, codes_of, counting, recode
+from .cells import CONSTANTS, CellError, Kind, Spread, Tally, families_of, to_dates
+from .columns import TALLY, Column, codes_of, counting, recode
 from .kinds import values_of
 from .masses import Floats, Longs
 from .resolving import describe, describe_training, resolve
@@ -39,7 +39,9 @@ def _distribution_cells(column: Column) -> list[Any]:
     masses, cells = pool.mass.tolist(), list[Any]()
     for (kind, first, second, size), (a, b) in zip(pool.form.tolist(), pairwise(pool.start.tolist()), strict=True):
         if kind == Kind.SHARES:
-            cells.append(dict(zip(points[a:b], masses[a:b], strict=True)))
+            cells.append(
+                (Tally if (kind, first, second, size) == TALLY else dict)(zip(points[a:b], masses[a:b], strict=True))
+            )
         else:
             cells.append(CONSTANTS.get(kind) or Spread(Kind(int(kind)), first, second, int(size), is_date))
     return cells

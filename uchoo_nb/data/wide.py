@@ -83,7 +83,7 @@ MAX_WIDE_OUTCOMES, MAX_WIDE_NUMBERS = 1000, 100
 def _widened(column: Column) -> Column | None:
     "The column as a symbolic one with only the outcomes that occur, if it is to be widened."
     most = MAX_WIDE_OUTCOMES
-    if column.attribute.is_numeric and column.spread is not None and not column.pool.form.any():
+    if column.attribute.is_numeric and column.spread is not None and not column.pool.form[:, 0].any():
         column, most = as_symbolic(column), MAX_WIDE_NUMBERS
     attribute = describe(column)
     return recode(column, attribute) if 0 < len(attribute.outcomes or ()) <= most else None

@@ -147,7 +147,7 @@ def _parsed(texts: list[str], braced: Mask) -> list[Any]:
             cause = str(error).rpartition(f"{text[:60]!r}: ")[2]
             raise BadCell(position, f"is no distribution: {cause}") from None
         if isinstance(cell, dict):
-            cell = {key if isinstance(key, str) else format_cell(key): share for key, share in cell.items()}
+            cell = type(cell)({key if isinstance(key, str) else format_cell(key): share for key, share in cell.items()})
         cells.append(cell)
     return cells
 
@@ -159,7 +159,7 @@ def _with_braces(distinct: Text, counts: Longs, braced: Mask, wanted: Wanted) ->
         for word in cell if isinstance(cell, dict) else [cell] if isinstance(cell, str) else []:
             tally.setdefault(word, [position, 0])[1] += counts[position]
     words, (first, totals) = pa.array(tally, "string"), np.reshape(list(tally.values()), (-1, 2)).T
-    is_text = wanted.known is None and matching(distinct, r"""(?s)\{(?:.*,)?\s*['"].*""").any()
+    is_text = wanted.known is None and matching(distinct, r"""(?s)\{+(?:.*,)?\s*['"].*""").any()
     try:
         values = words if is_text else _values(words, totals, wanted)
     except BadCell as error:
@@ -171,7 +171,7 @@ def _with_braces(distinct: Text, counts: Longs, braced: Mask, wanted: Wanted) ->
 def _substituted(cell: Any, value: dict[str, Any]) -> Any:
     if not isinstance(cell, dict):
         return value[cell] if isinstance(cell, str) else cell
-    shares: dict[Any, Any] = {}
+    shares = type(cell)()
     for word, share in cell.items():
         shares[value[word]] = shares.get(value[word], 0) + share
     return shares

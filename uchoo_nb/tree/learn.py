@@ -22,7 +22,7 @@ from .pruning import Shape, name_branches, tidy
 from .raising import prune_and_raise
 from .regions import Regions
 from .risk import risks, stakes_of
-from .size import auto_leaf_cost, auto_smoothing, noise_of, prune_to_size
+from .size import auto_leaf_cost, auto_share, auto_smoothing, noise_of, prune_to_size
 from .small import small_tree
 
 # %% auto #0
@@ -41,11 +41,12 @@ class Finish(NamedTuple):
     costs: Floats | None = None  # of each actual class (row) and answer (column)
     crisp: bool = False  # whether every test names a branch for gaps and for new outcomes
 
-    def prices(self, noise: float, counts: Floats) -> tuple[float | None, float]:
-        "The cost of a leaf and the smoothing, on a table of this noise and these class weights."
-        smoothing = auto_smoothing(noise) if isinstance(self.smoothing, str) else self.smoothing
+    def prices(self, noise: float, counts: Floats, luck: float) -> tuple[float | None, float]:
+        "The cost of a leaf and the smoothing, on a table of this noise, these class weights and this luck."
+        share = auto_share(noise, luck)
+        smoothing = share * auto_smoothing(noise) if isinstance(self.smoothing, str) else self.smoothing
         if isinstance(self.leaf_cost, str):
-            return auto_leaf_cost(noise, counts), smoothing
+            return share * auto_leaf_cost(noise, counts), smoothing
         return None if self.leaf_cost is None else self.leaf_cost * size_factor(counts.sum()), smoothing
 
 # %% ../../nbs/04_tree/17_learn.ipynb #45fd2ad2
@@ -53,7 +54,7 @@ def pruned(shape: Shape, problem: Problem, finish: Finish, noise: float) -> tupl
     "The tree after pruning, and its log loss with the cost of its leaves, if they have one."
     if finish.confidence_factor is not None:
         shape = tidy(*prune_and_raise(*shape, problem.cells, problem.items.copy(), finish.confidence_factor))
-    leaf_cost, smoothing = finish.prices(noise, shape[2][0])
+    leaf_cost, smoothing = finish.prices(noise, shape[2][0], problem.luck)
     if leaf_cost is None:
         return shape, np.inf
     return pruned_by_loss(shape, smoothed(shape[0], shape[2], smoothing), leaf_cost)
@@ -80,7 +81,9 @@ def searched(
     counts, most = grown[2][0], finish.max_leaves or 16
     stakes = stakes_of(finish.costs, counts, noise, most)
     regions = Regions(problem, settings, Tree(*grown, grown[2]), stakes, finish.monotonic, n_jobs)
-    leaf_cost = finish.prices(noise, counts.sum(keepdims=True))[0] or 0.0  # a risk needs no charge for classes
+    leaf_cost = (
+        finish.prices(noise, counts.sum(keepdims=True), problem.luck)[0] or 0.0
+    )  # a risk needs no charge for classes
     found = small_tree(regions, settings, most if in_full else min(most, 16), leaf_cost, noise, in_full)
     noise = min(noise, noise_of(found))
     return *pruned(found, problem, finish, noise), noise
@@ -131,7 +134,7 @@ def answering(shape: Shape, problem: Problem, smoothing: float, n_jobs: int | No
 def learn(problem: Problem, settings: Settings, finish: Finish, n_jobs: int | None = None) -> Tree:
     "The tree of `problem`."
     shape, noise = sized(problem, settings, finish, n_jobs)
-    leaf_cost, smoothing = finish.prices(noise, shape[2][0])
+    leaf_cost, smoothing = finish.prices(noise, shape[2][0], problem.luck)
     if finish.crisp:
         name_branches(shape[0])
     tree = answering(shape, problem, smoothing, n_jobs)

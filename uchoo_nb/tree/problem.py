@@ -53,3 +53,4 @@ class Problem(NamedTuple):
     classes: int
     unasked: tuple[int, ...] = ()
     signs: tuple[int, ...] = ()  # for each attribute, the way in which a cut may move the second class's share, or 0
+    luck: float = 1.0  # how much a test can gain by chance, as a share of what it can among plain rows

@@ -16,7 +16,7 @@ from .probabilities import pruned_by_loss, smoothed
 from .pruning import Shape
 
 # %% auto #0
-__all__ = ['noise_of', 'auto_leaf_cost', 'auto_smoothing', 'prune_to_size']
+__all__ = ['noise_of', 'auto_leaf_cost', 'auto_smoothing', 'auto_share', 'prune_to_size']
 
 # %% ../../nbs/04_tree/20_size.ipynb #788d3c70
 def noise_of(shape: Shape) -> float:
@@ -38,6 +38,11 @@ def auto_leaf_cost(noise: float, counts: Floats) -> float:
 def auto_smoothing(noise: float) -> float:
     "The weight with which a parent's probabilities pull at its children's."
     return 1 + 16 * noise**2
+
+# %% ../../nbs/04_tree/20_size.ipynb #66d60614
+def auto_share(noise: float, luck: float) -> float:
+    "The share of the automatic leaf cost and smoothing that a table of this `luck` pays."
+    return luck + (1 - luck) * noise**4
 
 # %% ../../nbs/04_tree/20_size.ipynb #78b58a01
 def _combine(one: Floats, other: Floats, most: int) -> Floats:

@@ -66,7 +66,7 @@ class SheetColumn:
             return cell
         values = [respelt(value, known) for value in (cell if isinstance(cell, dict) else [cell])]
         self.check(values, known)
-        return dict(zip(values, cell.values(), strict=True)) if isinstance(cell, dict) else values[0]
+        return type(cell)(zip(values, cell.values(), strict=True)) if isinstance(cell, dict) else values[0]
 
     def check(self, values: list[Any], known: list[Any]) -> None:
         kinds = {self.attribute.kind} if self.attribute.is_numeric else families_of(known or values)
@@ -137,7 +137,7 @@ def as_votes(cell: Any) -> Any:
     parts = math.lcm(*(Fraction(share).limit_denominator(100).denominator for share in cell.values()))
     votes = {outcome: round(share * parts) for outcome, share in cell.items()}
     is_exact = parts <= 1000 and all(math.isclose(votes[key], cell[key] * parts, rel_tol=1e-14) for key in cell)
-    return votes if is_exact else cell
+    return type(cell)(votes) if is_exact else cell
 
 # %% ../../nbs/08_widgets/08_sheet.ipynb #eb262e60
 def _attributes(events: Events) -> list[Attribute]:

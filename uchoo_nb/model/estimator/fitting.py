@@ -20,6 +20,7 @@ from .policy import Policy
 from .weights import as_counts
 from ..rules.learning import learn_with_rules
 from ..rules.lessons import read_lessons
+from ..summaries.tallies import unmixed
 from ...tree.limits import NET_GAIN, TOLERANCE
 
 # %% auto #0
@@ -39,9 +40,11 @@ def fitted_to(
     finish = finish._replace(
         costs=costs, monotonic=signs_of(given["monotonic_cst"], data.schema, data.classes.tolist())
     )
-    problem = problem_of(data._replace(weights=as_counts(data, given["weight_kind"])), given["class_weight"])
+    data = data._replace(weights=as_counts(data, given["weight_kind"]))
+    data = data if is_published else unmixed(data)
+    problem = problem_of(data, given["class_weight"])
     check_scale(problem, int(np.count_nonzero(data.weights)), settings)
-    tree = learn_with_rules(problem, lessons, settings, finish, given["n_jobs"])
+    tree = learn_with_rules(problem, lessons._replace(data=data), settings, finish, given["n_jobs"])
     return Fitted(tree, data.schema, data.classes, data.target, data.named, costs, options)
 
 # %% ../../../nbs/05_model/1_estimator/04_fitting.ipynb #950f0a21

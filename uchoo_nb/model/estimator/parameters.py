@@ -15,6 +15,7 @@ from ...data.frames import find_name
 from ...data.masses import Attribute, Floats
 from ...metrics.intervals import WeightKind
 from .policy import Options
+from ..summaries.tallies import luck_of
 from ...tree.growth import is_leaf
 from ...tree.learn import Finish
 from ...tree.limits import CRITERIA, MISSING_WAYS, Settings
@@ -131,7 +132,7 @@ def problem_of(data: TrainingSet, class_weight: Any = None) -> Problem:
         items = items[items["weight"] > 0]
     if len(data.weights) and not 0 < (total := items["weight"].sum()) < 1e100:  # rules alone have no rows
         raise ValueError(f"the weights sum to {total:g}, and must sum to more than zero and less than 1e100")
-    return Problem(data.schema, flatten(data.cells), items, classes, data.unasked)
+    return Problem(data.schema, flatten(data.cells), items, classes, data.unasked, luck=luck_of(data))
 
 # %% ../../../nbs/05_model/1_estimator/03_parameters.ipynb #66ddf2ec
 def check_scale(problem: Problem, rows: int, settings: Settings) -> None:

@@ -24,7 +24,7 @@ def observed(data: TrainingSet) -> NDArray[np.bool_]:
     "Which events are rows that were observed, and have weight."
     spread = data.cells.spread
     stated = np.count_nonzero(spread >= 0, axis=1) >= min(2, spread.shape[1]) if spread.size else False
-    return np.asarray((data.weights > 0) > stated)
+    return np.asarray((data.weights > 0) > (stated if data.tallied is None else stated | data.tallied))
 
 
 def as_counts(data: TrainingSet, kind: WeightKind) -> Floats:

@@ -9,16 +9,16 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
-from ...data.columns import Column, make_pool, trim
+from ...data.columns import TALLY, Column, make_pool, trim
 from ...data.encoding import query_cells
 from ...data.events import Events, label_of
-from ...data.masses import UNSEEN, Attribute, Floats, Longs, Masses
-from ...data.resolving import share_matrix, stack
+from ...data.masses import UNSEEN, Attribute, Floats, Longs
+from ...data.resolving import entries, share_matrix
 from ..estimator.fitted import Fitted
 from ..export.conditions import Condition, along_paths
-from .grouping import entries
 from .leaf_events import closed_range, weighty_leaves
 from ...tree.descent import descend
 from ...tree.nodes import Tree
@@ -123,9 +123,10 @@ def _column(attribute: Attribute, paths: list[Condition | None], seen: Entries, 
         return Column(attribute, gaps)
     rules: list[Any] = [one and (one[:2] if one.outcomes is None else one.outcomes - {UNSEEN}) for one in paths]
     who, point, mass = (_numeric if attribute.is_numeric else _symbolic)(attribute, rules, seen, witnesses)
-    pool = make_pool(who, point, mass, np.zeros((len(rules), 4)))
+    pool = make_pool(who, point, mass, np.full((len(rules), 4), TALLY, float))
     has_value = (pool.sizes > 0) & [one is None or not one.is_empty for one in paths]
-    return trim(Column(attribute, gaps, np.where(has_value, np.arange(len(rules)), -1).astype(np.int32), pool))
+    spread = np.where(has_value, np.arange(len(rules)), -1).astype(np.int32)
+    return trim(Column(attribute, gaps, spread, pool, len(attribute.positions)))
 
 # %% ../../../nbs/05_model/5_refinement/01_stand_ins.ipynb #2d6c4365
 MOST_SPREAD, MOST_DRAWN = 50_000, 20_000_000
@@ -139,16 +140,18 @@ def _drawn(column: Column, source: Longs, rng: np.random.Generator) -> Column:
         cells = column.spread[source[rows]]
         at = pool.mass.cumsum().searchsorted(cells + rng.random(len(rows)))
         values[rows] = pool.point[np.clip(at, pool.start[cells], pool.start[cells + 1] - 1)]
-    return Column(column.attribute, values)
+    return Column(column.attribute, values, declared=column.declared)
 
 # %% ../../../nbs/05_model/5_refinement/01_stand_ins.ipynb #bcb2fdb4
-def _bounded(columns: Iterable[Column], width: int, labels: Longs, weights: Floats) -> tuple[Masses, Longs, Floats]:
+def _bounded(
+    columns: Iterable[Column], width: int, labels: Longs, weights: Floats
+) -> tuple[tuple[Column, ...], Longs, Floats]:
     "The cells, classes and weights of the stand-ins, or of rows drawn from them if they are too many."
     if len(weights) * width <= MOST_SPREAD:
-        return stack(list(columns), len(weights)), labels, weights
+        return tuple(columns), labels, weights
     copies = np.ceil(weights * min(4, MOST_DRAWN / width / weights.sum())).astype(int)
     source, rng = np.repeat(np.arange(len(weights)), copies), np.random.default_rng(0)
-    cells = stack([_drawn(column, source, rng) for column in columns], len(source))
+    cells = tuple(_drawn(column, source, rng) for column in columns)
     return cells, labels[source], weights[source] / copies[source]
 
 # %% ../../../nbs/05_model/5_refinement/01_stand_ins.ipynb #3959902b
@@ -157,7 +160,8 @@ def stand_ins(fitted: Fitted, new: Events, factors: Floats) -> Events:
     tree, leaves, cells = fitted.tree, weighty_leaves(fitted), query_cells(new, fitted.schema, named=True)
     which, labels = np.nonzero(tree.counts[leaves])
     weights = tree.counts[leaves[which], labels] * factors[labels]
-    shares = share_matrix(label_of(new), Attribute(fitted.target, tuple(fitted.classes.tolist())))
+    classes = Attribute(fitted.target, tuple(fitted.classes.tolist()))
+    shares = share_matrix(label_of(new), classes)
     ends = descend(tree, cells, fitted.leaf_share).leaf
     near = _witnesses(tree, ends, shares * new.weights[:, None], leaves[which], labels)
     witnesses = _Witnesses(*near, new.weights, (1 + weights.sum() / new.total_weight) ** -0.5)
@@ -167,5 +171,5 @@ def stand_ins(fitted: Fitted, new: Events, factors: Floats) -> Events:
         for j, attribute in enumerate(fitted.schema)
     )
     filled, labels, weights = _bounded(columns, len(fitted.schema), labels, weights)
-    classes = Masses.plain(labels[:, None].astype(float))
-    return Events.from_masses(fitted.schema, filled, fitted.classes, classes, weights, fitted.target)
+    label = Column(classes, labels.astype(float), declared=len(fitted.classes))
+    return Events(filled, label, weights, pd.RangeIndex(len(weights)))

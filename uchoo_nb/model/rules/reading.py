@@ -68,7 +68,8 @@ def is_rule(events: Events) -> NDArray[np.bool_]:
     is_sheet = len(rows) == len(found) and events.weights[is_declared].sum() > events.weights[~is_declared].sum()
     is_declared |= is_range.any(axis=0) & (is_sheet | (_weight_of_equals(events) > 1))
     is_measured = (is_plain & is_numeric).sum(axis=0) >= (is_free | is_range).sum(axis=0).clip(2)
-    found[rows] |= is_declared & ~is_measured & ~((kinds == Kind.SHARES) & is_numeric).any(axis=0)
+    is_counted = ((kinds == Kind.SHARES) & is_numeric) | [column.tallied for column in events._columns]
+    found[rows] |= is_declared & ~is_measured & ~is_counted.any(axis=0)
     return np.asarray(found)
 
 # %% ../../../nbs/05_model/4_rules/00_reading.ipynb #0b8da482
