@@ -1,7 +1,8 @@
 """Measures what a summary and `refine` remember: python -m benchmarks.refinement DATA_FOLDER [GROUP]
 
-Each set of `GROUP/*.parquet` (by default `uci`) has its ten folds dealt out as 50%, 20% and a test of 30%, in three
-rotations. One part is old, and only its summary or its tree is left when the other comes. Errors are in per cent.
+Each set of `GROUP/*.parquet` (by default `uci`) has its ten folds dealt out as 50%, 20% and a test of 30%, in five
+rotations. One part is old, and only its summary or its tree is left when the other comes. Errors are in per cent,
+and "Leaves" is the size of the summary's tree as a multiple of that of all rows.
 """
 
 import sys
@@ -21,6 +22,10 @@ def error(model: UChooClassifier, test: Events) -> float:
     return 100 * (1 - model.score(test))
 
 
+def sizes(summary: Events, model: UChooClassifier, whole: UChooClassifier) -> dict[str, float]:
+    return {"Events": len(summary), "Leaves": model.n_leaves_ / whole.n_leaves_}
+
+
 def both_splits(events: Events, fold: NDArray[Any]) -> Iterator[dict[str, Any]]:
     parts, test = {50: events[fold < 5], 20: events[(fold >= 5) & (fold < 7)]}, events[fold >= 7]
     trees = {share: UChooClassifier().fit(part) for share, part in parts.items()}
@@ -30,7 +35,7 @@ def both_splits(events: Events, fold: NDArray[Any]) -> Iterator[dict[str, Any]]:
         models = {"Old tree": trees[old], "New rows alone": trees[new], "refine": trees[old].refine(parts[new])}
         models |= {"Summary": UChooClassifier().fit(Events.concat([summary, parts[new]])), "All rows": whole}
         errors = {name: error(model, test) for name, model in models.items()}
-        yield {"Split": f"{old}% then {new}%", **errors, "Events": len(summary)}
+        yield {"Split": f"{old}% then {new}%", **errors, **sizes(summary, models["Summary"], whole)}
 
 
 def in_a_row(events: Events, fold: NDArray[Any]) -> dict[str, Any]:
@@ -43,7 +48,9 @@ def in_a_row(events: Events, fold: NDArray[Any]) -> dict[str, Any]:
         summary = summarize(known, min_weight=min(5, known.total_weight))
         known, refined = Events.concat([summary, training[batch == step]]), refined.refine(training[batch == step])
     models = {"refine": refined, "Summaries": UChooClassifier().fit(known), "All rows": UChooClassifier().fit(training)}
-    return {name: error(model, test) for name, model in models.items()} | {"Events": len(summary)}
+    return {name: error(model, test) for name, model in models.items()} | sizes(
+        summary, models["Summaries"], models["All rows"]
+    )
 
 
 def main(folder: Path, group: str = "uci") -> None:
@@ -53,8 +60,9 @@ def main(folder: Path, group: str = "uci") -> None:
         frame = pd.read_parquet(path)
         fold, events = frame["fold"].to_numpy(), Events.from_frame(frame, "class", ignore="fold")
         size = {"Set": path.stem, "Rows": "over 1,500" if len(frame) > 1500 else "up to 1,500"}
-        splits += [size | row for turn in (0, 3, 6) for row in both_splits(events, (fold + turn) % 10)]
-        chains.append(size | in_a_row(events, fold))
+        for turned in ((fold + turn) % 10 for turn in range(0, 10, 2)):
+            splits += [size | row for row in both_splits(events, turned)]
+            chains.append(size | in_a_row(events, turned))
     if not splits:
         sys.exit(f"{folder} has no {group}/*.parquet")
     once, often = (pd.DataFrame(rows) for rows in (splits, chains))
@@ -62,7 +70,7 @@ def main(folder: Path, group: str = "uci") -> None:
     for name in ("refine", "Summary"):
         means[f"Gap closed: {name}"] = (means["Old tree"] - means[name]) / (means["Old tree"] - means["All rows"])
     show(means)
-    print(f"\nAfter ten batches, on {len(often)} sets, of which {sum(often['Rows'] == 'over 1,500')} are large:")
+    print(f"\nAfter ten batches, on {often['Set'].nunique()} sets:")
     show(pd.concat([often, often.assign(Rows="any")]).groupby("Rows").mean(numeric_only=True))
 
 

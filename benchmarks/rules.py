@@ -1,4 +1,4 @@
-"""Measures whether rules hold: python -m benchmarks.rules DATA_FOLDER [obedience] [help] [time]
+"""Measures whether rules hold: python -m benchmarks.rules DATA_FOLDER [obedience] [leaves] [help] [time]
 
 The tables are `uci/*.parquet` and `field/*.parquet`, cut to 3,000 rows, with half of the folds for training. A random
 rule has one to three conditions that some row meets, and covers 2% to 40% of the rows. Half of the rules name the
@@ -125,6 +125,26 @@ def trials(training: pd.DataFrame, test: pd.DataFrame, learner: str, count: int,
             }
 
 
+def room(training: pd.DataFrame, test: pd.DataFrame, count: int) -> Iterator[Row]:
+    """The rise in the error outside a rule, against `crisp()` without it, when the leaves are fewer or more."""
+    rng, X = np.random.default_rng(len(training)), training.drop(columns="class")
+    rows, cases = Events.from_frame(training, "class"), Events.from_frame(test, "class")
+    for _ in range(count):
+        cells = random_rule(X, rng)
+        covered, others = covers(cells, training), cases[~covers(cells, test)]
+        rule = sheet([cells | {"class": rng.choice(rows.classes), "weight": 10 * covered.sum()}], rows)
+        models = {"7, for the other rows alone": UChooClassifier.crisp(7).fit(rows[~covered])}
+        models |= {f"{most}, with the rule": UChooClassifier.crisp(most).fit(rows, rules=rule) for most in (8, 12, 16)}
+        before = UChooClassifier.crisp().fit(rows).score(others)
+        yield {name: 100 * (before - model.score(others)) for name, model in models.items()}
+
+
+def leaves(folder: Path) -> None:
+    found = [{"Tables": group} | row for group, *halves in tables(folder) for row in room(*halves, 8)]
+    print("\nThe rise in the error outside a rule of ten times its rows' weight, by the leaves that crisp() may have:")
+    show(pd.DataFrame(found).groupby("Tables").mean())
+
+
 def without_rows(training: pd.DataFrame, test: pd.DataFrame, learner: str, count: int) -> Iterator[Row]:
     """The obedience to rules of weight 30, when every training row that they cover is withheld."""
     rng = np.random.default_rng(len(test))
@@ -197,7 +217,7 @@ def timing(_: Path) -> None:
     show(pd.DataFrame(found).set_index(["Learner", "Weight"]))
 
 
-PARTS = {"obedience": obedience, "help": helping, "time": timing}
+PARTS = {"obedience": obedience, "leaves": leaves, "help": helping, "time": timing}
 
 if __name__ == "__main__":
     if not sys.argv[1:] or not set(sys.argv[2:]) <= set(PARTS):

@@ -8,7 +8,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from benchmarks.rules import WAYS, covers, fitted_with, random_rule, sheet, slivers, true_rules
-from uchoo_nb import ANY, Events, UChooClassifier, about, above, below, between, load_model, read_events
+from uchoo_nb import ANY, MISSING, Events, UChooClassifier, about, above, below, between, load_model, read_events
 from uchoo_nb.model.export.conditions import loose_ends
 from uchoo_nb.model.rules import learning
 from uchoo_nb.model.rules.checking import overruled
@@ -110,6 +110,64 @@ def test_firm_rules_hold_among_heavier_ones(seed):
     assert set(model.predict(X[np.any([covers(cells, X) for cells in firm], axis=0)])) == {"bad"}
     backwards = UChooClassifier(costs={"good": 50}).fit(ROWS[::-1], rules=rules[::-1])
     assert_allclose(backwards.predict_proba(X), model.predict_proba(X), atol=1e-9)
+
+
+def with_gaps(count, seed):
+    """Loans with many gaps, which tell of the class."""
+    frame, rng = loans(count, seed), np.random.default_rng(seed)
+    frame["grade"] = pd.Categorical.from_codes(rng.integers(4, size=count), list("DCBA"), ordered=True)
+    for name in ("income", "home", "debt", "grade"):
+        frame[name] = frame[name].mask(rng.random(count) < np.where(frame["class"] == "bad", *rng.random(2) * 0.7))
+    return frame
+
+
+@every_preset
+@pytest.mark.parametrize("seed", range(12))
+def test_firm_rules_may_cover_gaps(learner, seed):
+    rng, training, new = np.random.default_rng(seed), with_gaps(400, seed), with_gaps(1500, 50 + seed)
+    written, inside, plain = [], [], training.drop(columns=["class", "age", "late"]).dropna()
+    for _ in range(rng.integers(1, 4)):
+        cells, covered = random_rule(plain, rng), np.ones(len(new), bool)
+        for name, cell in cells.items():
+            values, gaps = covers({name: cell}, new), new[name].isna().to_numpy()
+            cells[name], met = [(cell, values), (MISSING, gaps), (cell | MISSING, values | gaps)][rng.integers(3)]
+            covered &= met
+        written.append(rule(**cells))
+        inside.append(covered)
+    rules, rows = rules_of(*written), Events.from_frame(training.assign(**{"class": "good"}), "class")
+    model = learner(max_leaves=None).fit(Events.concat([rows, rules]))
+    assert model.check_rules(rules, new)["covered"].tolist() == np.sum(inside, axis=1).tolist()
+    said, inside = model.predict(new) == "bad", np.any(inside, axis=0)
+    assert said[inside].all() and (len(written) > 1 or not said[~inside].any())
+
+
+def test_rules_about_gaps_are_typed_saved_and_weighed(tmp_path):
+    (path := tmp_path / "rules.csv").write_text(
+        "income,home,class,weight\n{missing},,bad,inf\n{>2500},{own or missing},good,inf\n{<400 or Missing},rent,bad,5\n"
+    )
+    rules = read_events(path, target="class", weight="weight")
+    assert rules.to_frame()["income"].tolist() == [MISSING, above(2500), below(400) | MISSING]
+    rules.save(path)
+    assert read_events(path, target="class", weight="weight") == rules
+    checked = UChooClassifier().fit(ROWS, rules=rules).check_rules(rules, NEW)
+    assert checked["rule"].tolist()[:2] == [
+        "income is missing → bad",
+        "income > 2500 and home = own (or missing) → good",
+    ]
+    assert checked["obeyed"].tolist()[:2] == [1, 1] and checked["covered"][0] == NEW["income"].isna().sum()
+    with pytest.raises(ValueError, match="overlap and disagree"):
+        UChooClassifier().fit(ROWS, rules=rules_of(rule(income=MISSING), rule("good", income=above(2500) | MISSING)))
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_leaves_of_a_crisp_tree_give_it_back_gaps_and_all(seed, tmp_path):
+    tree, new = UChooClassifier.crisp().fit(Events.from_frame(with_gaps(1500, seed), "class")), with_gaps(1000, 99)
+    tree.to_events().save(tmp_path / "leaves.csv")
+    leaves = read_events(tmp_path / "leaves.csv", target="class", weight="weight")
+    for rules in (tree.to_events(), leaves):
+        again = UChooClassifier.crisp().fit(rules.with_weights(np.inf))
+        seen = new[(new["income"].isna()) | new["income"].between(500, 2500)].query("not debt > 12")
+        assert again.n_leaves_ == tree.n_leaves_ and (again.predict(seen) == tree.predict(seen)).all()
 
 
 def test_firm_rules_may_touch_but_not_clash():

@@ -10,9 +10,9 @@ from test_refine import pumps
 from uchoo_nb import Events, UChooClassifier, above, load_dataset, read_events, summarize
 from uchoo_nb.data.cells import Tally
 from uchoo_nb.data.encoding import training_set
+from uchoo_nb.model.rules.reading import is_rule
 from uchoo_nb.model.summaries import grouping
 from uchoo_nb.model.summaries.tallies import luck_of, unmixed
-from uchoo_nb.model.rules.reading import is_rule
 
 
 def class_weights(events):

@@ -2,6 +2,7 @@ from . import metrics as metrics
 from . import plots as plots
 from . import widgets as widgets
 from .data.cells import ANY as ANY
+from .data.cells import MISSING as MISSING
 from .data.cells import about as about
 from .data.cells import above as above
 from .data.cells import below as below
@@ -17,7 +18,7 @@ from .files.read import read_events as read_events
 from .model.estimator.classifier import UChooClassifier as UChooClassifier
 from .model.estimator.classifier import load_model as load_model
 from .model.estimator.gains import gain_table as gain_table
-from .model.summaries.summary import summarize as summarize
 from .model.rules.reading import RuleWarning as RuleWarning
+from .model.summaries.summary import summarize as summarize
 
 __version__: str

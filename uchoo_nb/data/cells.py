@@ -7,13 +7,13 @@ from __future__ import annotations
 
 import datetime
 import math
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from enum import IntEnum
 from functools import cache
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -21,8 +21,9 @@ import pandas as pd
 from .masses import Floats, Mask
 
 # %% auto #0
-__all__ = ['POINTS', 'MAX_POINTS', 'ANY', 'UNASKED', 'CONSTANTS', 'family', 'families_of', 'to_seconds', 'to_dates', 'to_number',
-           'number_text', 'Kind', 'Spread', 'Tally', 'between', 'above', 'below', 'about', 'CellError', 'refuse']
+__all__ = ['POINTS', 'MAX_POINTS', 'ANY', 'UNASKED', 'SHARES', 'MISSING', 'CONSTANTS', 'family', 'families_of', 'to_seconds',
+           'to_dates', 'to_number', 'number_text', 'Kind', 'Note', 'noted', 'Spread', 'NotedShares', 'Tally',
+           'SharesOrMissing', 'between', 'above', 'below', 'about', 'CellError', 'refuse']
 
 # %% ../../nbs/01_data/01_cells.ipynb #a8da0867
 @cache
@@ -89,10 +90,21 @@ MAX_POINTS = 1000
 class Kind(IntEnum):
     "The ways to write a distribution."
 
-    SHARES, UNASKED, ANY, BETWEEN, ABOVE, BELOW, ABOUT = range(7)
+    SHARES, UNASKED, MISSING, ANY, BETWEEN, ABOVE, BELOW, ABOUT = range(8)
+
+
+class Note(IntEnum):
+    "What a distribution says besides its masses."
+
+    NONE, TALLY, OR_MISSING = range(3)
 
 
 _TEXT = {Kind.BETWEEN: "{}..{}", Kind.ABOVE: ">{}", Kind.BELOW: "<{}", Kind.ABOUT: "{} +- {}"}
+
+
+def noted(inside: str, note: Note) -> str:
+    "The text of a distribution, in the braces of its note."
+    return ("{%s}", "{{%s}}", "{%s or missing}")[note] % inside
 
 # %% ../../nbs/01_data/01_cells.ipynb #68885ff1
 @dataclass(frozen=True, repr=False)
@@ -104,12 +116,13 @@ class Spread:
     second: float = 0.0  # the upper end or the standard deviation
     points: int = POINTS
     is_date: bool = False
+    note: Note = Note.NONE
 
     def __repr__(self) -> str:
         is_duration = self.is_date and self.kind == Kind.ABOUT
         second = _duration_text(self.second) if is_duration else number_text(self.second, self.is_date)
         text = _TEXT[self.kind].format(number_text(self.first, self.is_date), second)
-        return f"{{{text}}}" if self.points == POINTS else f"{{{text}, points={self.points}}}"
+        return noted(text if self.points == POINTS else f"{text}, points={self.points}", self.note)
 
 # %% ../../nbs/01_data/01_cells.ipynb #01c76368
 class _Constant(Spread):
@@ -137,17 +150,60 @@ class _Constant(Spread):
 
 ANY: Spread = _Constant(Kind.ANY)
 UNASKED: Spread = _Constant(Kind.UNASKED)
-CONSTANTS = {Kind.ANY: ANY, Kind.UNASKED: UNASKED}
 
 # %% ../../nbs/01_data/01_cells.ipynb #9ab175c3
-class Tally(dict[Any, Any]):
-    "The values that a group of rows had, each with its share of the group."
+class NotedShares(dict[Any, Any]):
+    "Shares with a note."
+
+    note: Note
 
     def __repr__(self) -> str:
-        return f"{{{super().__repr__()}}}"
+        return noted(super().__repr__()[1:-1], self.note)
 
-    def copy(self) -> Tally:
-        return Tally(self)
+    def copy(self) -> Self:
+        return type(self)(self)
+
+
+class Tally(NotedShares):
+    "The values that a group of rows had, each with its share of the group."
+
+    note = Note.TALLY
+
+
+class SharesOrMissing(NotedShares):
+    "The outcomes of a rule that covers gaps too."
+
+    note = Note.OR_MISSING
+
+
+SHARES = {Note.NONE: dict, Note.TALLY: Tally, Note.OR_MISSING: SharesOrMissing}
+
+# %% ../../nbs/01_data/01_cells.ipynb #0549727b
+class _Missing(_Constant):
+    """The condition of a rule that a value is missing.
+
+    A blank cell in a rule asks nothing, and no other condition covers a gap. `cell | MISSING` covers the gaps as well
+    as the values of `cell`. Files spell them `{missing}`, `{>200 or missing}` and `{rent or missing}`.
+
+    Examples
+    --------
+    >>> from uchoo_nb import MISSING, above
+    >>> above(200) | MISSING, "rent" | MISSING
+    ({>200 or missing}, {'rent': 1 or missing})
+    """
+
+    __array_ufunc__ = None  # so that NumPy's scalars leave `|` to us
+
+    def __or__(self, cell: Any) -> Any:
+        if isinstance(cell, Spread):
+            return cell if isinstance(cell, _Constant) else replace(cell, note=Note.OR_MISSING)
+        return SharesOrMissing(cell if isinstance(cell, Mapping) else {cell: 1})
+
+    __ror__ = __or__
+
+
+MISSING = _Missing(Kind.MISSING, note=Note.OR_MISSING)
+CONSTANTS = {Kind.ANY: ANY, Kind.UNASKED: UNASKED, Kind.MISSING: MISSING}
 
 # %% ../../nbs/01_data/01_cells.ipynb #dc37d439
 def _spread(kind: Kind, bounds: list[Any], points: int) -> Spread:

@@ -15,7 +15,9 @@ import pandas as pd
 
 from uchoo_nb.data.cells import (
     CONSTANTS,
+    MISSING,
     POINTS,
+    Note,
     Spread,
     Tally,
     about,
@@ -23,6 +25,7 @@ from uchoo_nb.data.cells import (
     below,
     between,
     family,
+    noted,
     number_text,
     to_number,
 )
@@ -145,6 +148,10 @@ def parse_cell(text: str, *, as_text: bool = False) -> Any:
             raise ValueError("the brace is not closed")
         if re.fullmatch(_QUOTED, inside, re.S):
             return _unquote(inside)
+        if inside[-11:].lower() == " or missing":
+            rest = inside[:-11].strip()
+            shares = f"{rest}: 1" if _ENTRY.fullmatch(f"{rest}: 1") else rest
+            return MISSING | (_parse_spread(rest) or _parse_shares(shares, as_text))
         if inside.startswith("{") and inside.endswith("}"):
             return Tally(_parse_shares(inside[1:-1].strip(), as_text))
         named = next((cell for kind, cell in CONSTANTS.items() if kind.name == inside.upper()), None)
@@ -186,8 +193,7 @@ def format_cell(cell: Any, *, as_text: bool = False) -> str:
     "The text that `parse_cell` reads as `cell`, given the same `as_text`."
     if isinstance(cell, Mapping):
         entries = (f"{_outcome_text(outcome, as_text)}: {_value_text(share)}" for outcome, share in cell.items())
-        depth = 1 + isinstance(cell, Tally)
-        return "{" * depth + ", ".join(entries) + "}" * depth
+        return noted(", ".join(entries), getattr(cell, "note", Note.NONE))
     if isinstance(cell, str):
         return str(cell) if _is_safe(cell, as_text) and cell != "?" and not cell.startswith("{") else quote(cell)
     return "" if pd.isna(cell) is True else _value_text(cell)

@@ -10,24 +10,21 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .cells import CellError, Kind, family, to_number
+from .cells import POINTS, CellError, Kind, Note, family, to_number
 from .masses import UNSEEN, Attribute, Floats, Ints, Longs, Mask
 
 # %% auto #0
-__all__ = ['TALLY', 'NO_POOL', 'Pool', 'make_pool', 'counting', 'pick', 'join_pools', 'Column', 'trim', 'codes_of', 'recode',
+__all__ = ['NO_POOL', 'Pool', 'forms', 'make_pool', 'counting', 'pick', 'join_pools', 'Column', 'trim', 'codes_of', 'recode',
            'sort_outcomes', 'rows_with', 'refuse_outcomes']
 
 # %% ../../nbs/01_data/03_columns.ipynb #9eeda34f
-TALLY = Kind.SHARES, 1, 0, 0
-
-
 class Pool(NamedTuple):
     "The distributions of a column."
 
     start: Longs
     point: Floats
     mass: Floats
-    form: Floats  # a row for each distribution: kind, first, second, points; all 0 for shares, or `TALLY`
+    form: Floats  # a row for each distribution: kind, first, second, points, note; all 0 for plain shares
 
     @property
     def sizes(self) -> Longs:
@@ -44,11 +41,16 @@ class Pool(NamedTuple):
         return self.form[:, 0] > Kind.ANY
 
     @property
-    def is_tally(self) -> Mask:
-        return np.asarray((self.form == TALLY).all(axis=1))
+    def notes(self) -> Floats:
+        return self.form[:, 4]
 
 
-NO_POOL = Pool(np.zeros(1, np.int64), np.empty(0), np.empty(0), np.empty((0, 4)))
+def forms(size: int, kind: Kind = Kind.SHARES, note: Note = Note.NONE) -> Floats:
+    "The `form` of so many distributions that have no bounds."
+    return np.tile(np.array([kind, 0, 0, POINTS * (kind != Kind.SHARES), note], float), (size, 1))
+
+
+NO_POOL = Pool(np.zeros(1, np.int64), np.empty(0), np.empty(0), forms(0))
 
 # %% ../../nbs/01_data/03_columns.ipynb #f1737888
 def make_pool(owner: Longs, point: Floats, mass: Floats, form: Floats) -> Pool:
@@ -107,16 +109,14 @@ class Column(NamedTuple):
 
     @property
     def missing(self) -> Mask:
-        return np.isnan(self.values) & (True if self.spread is None else np.isin(self.kinds, [-1, Kind.UNASKED]))
-
-    @property
-    def tallied(self) -> Mask:
-        "Which cells are tallies."
-        return (
-            np.zeros(len(self.values), bool)
-            if self.spread is None
-            else np.append(self.pool.is_tally, False)[self.spread]
+        return np.isnan(self.values) & (
+            True if self.spread is None else np.isin(self.kinds, [-1, Kind.UNASKED, Kind.MISSING])
         )
+
+    def noted(self, note: Note) -> Mask:
+        "Which cells have this note."
+        has_it = np.append(self.pool.notes == note, False)
+        return np.zeros(len(self.values), bool) if self.spread is None else has_it[self.spread]
 
     def take(self, rows: Any) -> Column:
         spread = None if self.spread is None else self.spread[rows]
@@ -139,7 +139,7 @@ def trim(column: Column) -> Column:
     spread, pool, values = column.spread, column.pool, column.values
     if spread is None:
         return column
-    single = np.append((pool.sizes == 1) & ~pool.is_tally, False)
+    single = np.append((pool.sizes == 1) & (pool.notes == Note.NONE), False)
     if (rows := np.flatnonzero(single[spread])).size:
         values = values.copy()
         values[rows] = pool.point[pool.start[spread[rows]]]

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from ..compiled import kernel
 from . import frames
-from .cells import families_of
+from .cells import Note, families_of
 from .columns import Column, codes_of, recode
 from .events import Events, row_labels
 from .frames import as_array, check_class, frame_arrays, is_frame, read_weights, vector
@@ -181,7 +181,9 @@ def _classes(label: Column, counted: Mask, y: Any) -> tuple[NDArray[Any], Masses
 # %% ../../nbs/01_data/12_encoding.ipynb #98c008ab
 def tallied(columns: Iterable[Column]) -> Mask | None:
     "Which events have a tally among their cells, if any has."
-    marks = [column.tallied for column in columns if column.spread is not None and column.pool.is_tally.any()]
+    marks = [
+        column.noted(Note.TALLY) for column in columns if column.spread is not None and Note.TALLY in column.pool.notes
+    ]
     return np.any(marks, axis=0) if marks else None
 
 

@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .cells import POINTS, Kind, families_of
-from .columns import NO_POOL, Column, join_pools, trim
+from .cells import Kind, families_of
+from .columns import NO_POOL, Column, forms, join_pools, trim
 from .frames import check_class
 from .kinds import has_value, undeclared, unite
 from .masses import Attribute, Longs
@@ -55,7 +55,7 @@ def join_attributes(tables: Sequence[Sequence[Column]], sizes: Sequence[int]) ->
 
 
 def _absent(name: str, size: int) -> Column:
-    pool = NO_POOL._replace(start=np.zeros(2, np.int64), form=np.array([[Kind.UNASKED, 0.0, 0, POINTS]]))
+    pool = NO_POOL._replace(start=np.zeros(2, np.int64), form=forms(1, Kind.UNASKED))
     return trim(Column(Attribute(name), np.full(size, np.nan), np.zeros(size, np.int32), pool))
 
 # %% ../../nbs/01_data/08_joining.ipynb #405eee7c
@@ -87,9 +87,9 @@ def _cell_numbers(column: Column) -> Longs:
     numbers, pool = pd.factorize(column.values)[0] + 1, column.pool
     if column.spread is None:
         return np.asarray(numbers)
-    pairs, forms = np.column_stack([pool.point + 0.0, pool.mass.round(12)]).tobytes(), (pool.form + 0.0).tobytes()
+    pairs, written = np.column_stack([pool.point + 0.0, pool.mass.round(12)]).tobytes(), (pool.form + 0.0).tobytes()
     ends = enumerate(pairwise(pool.start.tolist()))
-    keys = [forms[32 * k : 32 * k + 32] + pairs[16 * a : 16 * b] for k, (a, b) in ends]
+    keys = [written[40 * k : 40 * k + 40] + pairs[16 * a : 16 * b] for k, (a, b) in ends]
     distributions = pd.factorize(np.array(keys, object))[0]
     return np.where(column.spread < 0, numbers, distributions[column.spread] + len(numbers) + 1)
 

@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .cells import CONSTANTS, CellError, Kind, Spread, Tally, families_of, to_dates
-from .columns import TALLY, Column, codes_of, counting, recode
+from .cells import CONSTANTS, SHARES, CellError, Kind, Note, Spread, families_of, to_dates
+from .columns import Column, codes_of, counting, recode
 from .kinds import values_of
 from .masses import Floats, Longs
 from .resolving import describe, describe_training, resolve
@@ -37,13 +37,15 @@ def _distribution_cells(column: Column) -> list[Any]:
     pool, is_date = column.pool, column.attribute.is_date
     points = [column.outcomes[i] for i in codes_of(pool.point)] if column.outcomes else values_of(pool.point, is_date)
     masses, cells = pool.mass.tolist(), list[Any]()
-    for (kind, first, second, size), (a, b) in zip(pool.form.tolist(), pairwise(pool.start.tolist()), strict=True):
+    for (kind, first, second, size, note), (a, b) in zip(
+        pool.form.tolist(), pairwise(pool.start.tolist()), strict=True
+    ):
         if kind == Kind.SHARES:
-            cells.append(
-                (Tally if (kind, first, second, size) == TALLY else dict)(zip(points[a:b], masses[a:b], strict=True))
-            )
+            cells.append(SHARES[note](zip(points[a:b], masses[a:b], strict=True)))
         else:
-            cells.append(CONSTANTS.get(kind) or Spread(Kind(int(kind)), first, second, int(size), is_date))
+            cells.append(
+                CONSTANTS.get(kind) or Spread(Kind(int(kind)), first, second, int(size), is_date, Note(int(note)))
+            )
     return cells
 
 

@@ -15,8 +15,8 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import infer_dtype
 
-from .cells import CellError, Kind, Spread, Tally, families_of, family, refuse, to_number, to_seconds
-from .columns import TALLY, Column, make_pool, recode, refuse_outcomes, sort_outcomes, trim
+from .cells import CellError, Kind, Spread, families_of, family, refuse, to_number, to_seconds
+from .columns import Column, make_pool, recode, refuse_outcomes, sort_outcomes, trim
 from .masses import Attribute, Floats
 
 # %% auto #0
@@ -109,9 +109,8 @@ def _flatten(name: str, cells: Any, rows: Any) -> tuple[Any, Any, Floats]:
 # %% ../../nbs/01_data/04_reading.ipynb #69d2a507
 def _read_mixed(name: str, array: Any, symbolic: bool) -> Column:
     size, (codes, types) = len(array), pd.factorize(np.fromiter(map(type, array), object, len(array)))
-    is_hashable, is_tuple, is_shares, is_tally, is_form = (
-        np.array([issubclass(one, base) for one in types], bool)[codes]
-        for base in (Hashable, tuple, Mapping, Tally, Spread)
+    is_hashable, is_tuple, is_shares, is_form = (
+        np.array([issubclass(one, base) for one in types], bool)[codes] for base in (Hashable, tuple, Mapping, Spread)
     )
     cause = "a list, tuple or set is not a cell; shares are a dictionary, as in {'a': 1, 'b': 1}"
     refuse(name, is_tuple | ~(is_hashable | is_shares), cause)
@@ -125,12 +124,12 @@ def _read_mixed(name: str, array: Any, symbolic: bool) -> Column:
         refuse(name, np.isnan(both.values) & (np.arange(len(both.values)) >= size), "an outcome is missing")
     except CellError as error:
         raise CellError(name, np.append(np.arange(size), shares[owner])[error.row], error.cause) from None
-    form, fields = np.zeros((len(first), 5)), attrgetter("kind", "first", "second", "points", "is_date")
-    form[spread[forms]] = np.reshape(list(map(fields, array[forms])), (-1, 5))
-    form[spread[is_tally], :4] = TALLY
-    pool = make_pool(spread[shares][owner].astype(np.int64), both.values[size:], mass, form[:, :4])
+    form, fields = np.zeros((len(first), 6)), attrgetter("kind", "first", "second", "points", "note", "is_date")
+    form[spread[forms]] = np.reshape(list(map(fields, array[forms])), (-1, 6))
+    form[spread[shares], 4] = np.array([getattr(one, "note", 0) for one in types])[codes[shares]]
+    pool = make_pool(spread[shares][owner].astype(np.int64), both.values[size:], mass, form[:, :5])
     column = Column(both.attribute, both.values[:size], spread, pool, tight=True)
-    return trim(_with_ranges(column, form[spread, 4] > 0) if pool.is_range.any() else column)
+    return trim(_with_ranges(column, form[spread, 5] > 0) if pool.is_range.any() else column)
 
 # %% ../../nbs/01_data/04_reading.ipynb #bb0cce5e
 def _with_ranges(column: Column, dates: Any) -> Column:

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from .cells import Kind, refuse, to_dates, to_seconds
-from .columns import Column, Pool, codes_of, counting, join_pools, make_pool, pick, trim
+from .columns import Column, Pool, codes_of, counting, forms, join_pools, make_pool, pick, trim
 from .kinds import conform
 from .masses import Attribute, Floats, Longs, Masses
 
@@ -69,7 +69,7 @@ def describe_training(column: Column) -> Attribute:
 # %% ../../nbs/01_data/06_resolving.ipynb #8f476121
 def resolve(column: Column, attribute: Attribute) -> Column:
     "The column as points and masses of `attribute`."
-    column = conform(column.asked(), attribute)
+    column = conform(column if column.spread is None else column.where(~column.missing), attribute)
     pool, spread = column.pool, column.spread
     if spread is None or not pool.form.any():
         return column
@@ -112,7 +112,7 @@ def stack(columns: Sequence[Column], size: int) -> Masses:
 
 def unstack(schema: Sequence[Attribute], cells: Masses) -> list[Column]:
     "The columns of `cells`, which declare the outcomes and ranges of `schema`."
-    pool, columns = Pool(cells.start, cells.point, cells.mass, np.zeros((len(cells.start) - 1, 4))), []
+    pool, columns = Pool(cells.start, cells.point, cells.mass, forms(len(cells.start) - 1)), []
     for j, attribute in enumerate(schema):
         spread = cells.spread[:, j].astype(np.int32) if cells.spread.size else None
         values = np.array(cells.values[:, j], np.float64)

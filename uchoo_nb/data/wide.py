@@ -13,7 +13,7 @@ from pandas.api.types import is_list_like
 
 from .cells import Kind, families_of, refuse
 from .celltext import format_cell, parse_cell
-from .columns import Column, make_pool, recode, trim
+from .columns import Column, forms, make_pool, recode, trim
 from .kinds import as_numeric, as_symbolic
 from .layouts import cell_array
 from .masses import Attribute, Floats
@@ -38,7 +38,7 @@ def read_share_block(name: str, outcomes: Sequence[Any], arrays: dict[str, Any])
     spread, kept = np.where(known, np.cumsum(known) - 1, -1).astype(np.int32), known[row]
     owner = spread[row[kept]].astype(np.int64)
     mass = scale_shares(name, owner, share[kept], np.flatnonzero(known))
-    pool = make_pool(owner, point[kept], mass, np.zeros((known.sum(), 4)))
+    pool = make_pool(owner, point[kept], mass, forms(known.sum()))
     return trim(Column(Attribute(name, tuple(outcomes)), np.full(size, np.nan), spread, pool, len(outcomes)))
 
 # %% ../../nbs/01_data/10_wide.ipynb #bd8e571a

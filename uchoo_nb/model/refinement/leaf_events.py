@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...data.cells import ANY, between, to_dates
+from ...data.cells import ANY, MISSING, between, to_dates
 from ...data.events import Events
 from ...data.masses import UNSEEN, Attribute, Longs
 from ..estimator.fitted import Fitted
@@ -31,9 +31,11 @@ def closed_range(attribute: Attribute, low: float, high: float) -> tuple[float, 
 # %% ../../../nbs/05_model/5_refinement/00_leaf_events.ipynb #bff9af36
 def _cell(attribute: Attribute, condition: Condition) -> Any:
     if condition.outcomes is not None:
-        return {(attribute.outcomes or ())[position]: 1 for position in condition.outcomes - {UNSEEN}} or None
-    ends = closed_range(attribute, condition.low, condition.high)
-    return None if condition.is_empty else between(*(to_dates(ends) if attribute.is_date else ends))
+        cell: Any = {(attribute.outcomes or ())[position]: 1 for position in condition.outcomes - {UNSEEN}} or None
+    else:
+        ends = closed_range(attribute, condition.low, condition.high)
+        cell = None if condition.is_empty else between(*(to_dates(ends) if attribute.is_date else ends))
+    return cell if not condition.gap else MISSING if cell is None else cell | MISSING
 
 # %% ../../../nbs/05_model/5_refinement/00_leaf_events.ipynb #8edff7f6
 def weighty_leaves(fitted: Fitted) -> Longs:

@@ -12,7 +12,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ...data.columns import TALLY, Column, make_pool, trim
+from ...data.cells import Note
+from ...data.columns import Column, forms, make_pool, trim
 from ...data.encoding import query_cells
 from ...data.events import Events, label_of
 from ...data.masses import UNSEEN, Attribute, Floats, Longs
@@ -123,7 +124,7 @@ def _column(attribute: Attribute, paths: list[Condition | None], seen: Entries, 
         return Column(attribute, gaps)
     rules: list[Any] = [one and (one[:2] if one.outcomes is None else one.outcomes - {UNSEEN}) for one in paths]
     who, point, mass = (_numeric if attribute.is_numeric else _symbolic)(attribute, rules, seen, witnesses)
-    pool = make_pool(who, point, mass, np.full((len(rules), 4), TALLY, float))
+    pool = make_pool(who, point, mass, forms(len(rules), note=Note.TALLY))
     has_value = (pool.sizes > 0) & [one is None or not one.is_empty for one in paths]
     spread = np.where(has_value, np.arange(len(rules)), -1).astype(np.int32)
     return trim(Column(attribute, gaps, spread, pool, len(attribute.positions)))

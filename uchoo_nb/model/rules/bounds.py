@@ -74,17 +74,18 @@ def as_cut(rules: list[Rule], sheet: Sheet, coverage: Coverage, weights: Floats)
     "The rules, with their bounds where the tree will cut, and the condition that the least weight meets in front."
     boxes = [dict(rule.conditions) for rule in rules]
     for column in {column for box in boxes for column in box if sheet.schema[column].is_numeric}:
-        naming = [at for at, box in enumerate(boxes) if column in box]
+        naming = [at for at, box in enumerate(boxes) if column in box and not box[column].is_empty]
         conditions, values = [boxes[at][column] for at in naming], coverage.values(column)
         known = values[~np.isnan(values)]
-        if len(known):
+        if len(known) and naming:
             conditions = _opened(conditions, known.min(), known.max())
         if step := step_of(known, sheet.schema[column]):
             conditions = _on_steps(conditions, [rules[at].is_firm for at in naming], step)
         for at, condition in zip(naming, conditions, strict=True):
-            if condition != Condition():
-                boxes[at][column] = condition
-            elif len(known) < len(values):
+            gap = boxes[at][column].gap
+            if condition[:2] not in [(-math.inf, math.inf), (-math.inf, ALL_KNOWN)]:
+                boxes[at][column] = condition._replace(gap=gap)
+            elif not gap and (len(known) < len(values) or condition.high == ALL_KNOWN):
                 boxes[at][column] = Condition(high=ALL_KNOWN)
             else:
                 del boxes[at][column]

@@ -51,6 +51,9 @@ class Coverage:
             if cells.spread.size and len(cells.point):
                 within = np.add.reduceat(cells.mass * meets(cells.point, condition), cells.start[:-1])
                 met = met + np.append(within, 0)[cells.spread[:, column]]
+            if condition.gap:
+                is_spread = cells.spread[:, column] >= 0 if cells.spread.size else False
+                met = met + (np.isnan(self.values(column)) > is_spread)
             shares = shares * met
         return shares
 

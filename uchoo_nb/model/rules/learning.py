@@ -37,6 +37,8 @@ __all__ = ['MOST_REGIONS', 'MOST_FIRM_REGIONS', 'learn_with_rules']
 # %% ../../../nbs/05_model/4_rules/07_learning.ipynb #1b6b6c7d
 def _width(condition: Condition, attribute: Attribute) -> float:
     "The share of an attribute's outcomes or range that meets the condition, and at least 1%."
+    if condition.is_empty:
+        return 0.01
     if condition.outcomes is not None:
         return len(condition.outcomes) / len(attribute.positions)
     inside = min(condition.high, attribute.high) / 2 - max(condition.low, attribute.low) / 2
@@ -130,8 +132,9 @@ def _with_events(problem: Problem, cells: Masses, rules: list[Rule]) -> tuple[Pr
     for row, rule in enumerate(rules, size):
         added += [(row, label, rule.weight * rule.shares[label]) for label in np.flatnonzero(rule.shares)]
         for column, condition in rule.conditions.items():
-            spread[row, column] = len(cells.start) - 1 + len(points)
-            points.append(_points(condition, problem.schema[column]))
+            if not condition.is_empty:
+                spread[row, column] = len(cells.start) - 1 + len(points)
+                points.append(_points(condition, problem.schema[column]))
     sizes = np.array([len(part) for part in points], np.int64)
     values = np.vstack([cells.values, np.full((len(rules), width), np.nan)])
     start, mass = np.append(cells.start, cells.start[-1] + sizes.cumsum()), np.repeat(1 / sizes, sizes)
@@ -166,7 +169,9 @@ def _monotone(graft: Graft, outline: Outline, rules: list[Rule], signs: tuple[in
 def _merged(rules: list[Rule]) -> list[Rule]:
     found: dict[str, Rule] = {}
     for rule in rules:
-        conditions = [(column, *one[:2], sorted(one.outcomes or ())) for column, one in rule.conditions.items()]
+        conditions = [
+            (column, *one[:2], one.gap, sorted(one.outcomes or ())) for column, one in rule.conditions.items()
+        ]
         key = repr((conditions, rule.shares.round(12).tolist()))
         found[key] = found[key]._replace(weight=found[key].weight + rule.weight) if key in found else rule
     return [found[key] for key in sorted(found, key=lambda key: (-found[key].weight, key))]

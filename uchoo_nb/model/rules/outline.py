@@ -8,17 +8,18 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from ...data.masses import UNSEEN, Attribute, Floats
 from ..export.conditions import Condition
-from .reading import Box, Rule
-from ...tree.nodes import NO_BRANCH, ROUTE, Tree, blank_nodes
+from .reading import Box, Rule, no_value
+from ...tree.nodes import ALL_KNOWN, NO_BRANCH, ROUTE, Tree, blank_nodes
 
 # %% auto #0
-__all__ = ['Region', 'Votes', 'Outline', 'outline_of']
+__all__ = ['Sides', 'Region', 'Votes', 'Fork', 'Outline', 'outline_of']
 
 # %% ../../../nbs/05_model/4_rules/05_outline.ipynb #63b438fb
 class Region(NamedTuple):
@@ -33,15 +34,15 @@ class Region(NamedTuple):
 
     def within(self, column: int, side: Condition) -> Region:
         "The part in which `column` meets the condition `side`."
-        side, asked = self.box[column] & side if column in self.box else side, {}
+        known, asked = self.box[column] & side if column in self.box else side, {}
+        has_gaps = known.gap is not False
         for rule, conditions in self.asked.items():
-            if column not in conditions:
+            if (own := conditions.get(column)) is None:
                 asked[rule] = conditions
-            elif (both := conditions[column] & side)[:3] == side[:3]:
-                asked[rule] = {other: condition for other, condition in conditions.items() if other != column}
-            elif not both.is_empty:
-                asked[rule] = conditions
-        return Region(self.box | {column: side}, asked)
+            elif not (both := own & known).is_empty or (own.gap and has_gaps):
+                is_met = (known.is_empty or both[:3] == known[:3]) and (own.gap or not (side.gap and has_gaps))
+                asked[rule] = {at: one for at, one in conditions.items() if at != column} if is_met else conditions
+        return Region(self.box | {column: known}, asked)
 
 # %% ../../../nbs/05_model/4_rules/05_outline.ipynb #6793749b
 class Votes(NamedTuple):
@@ -60,12 +61,16 @@ class Votes(NamedTuple):
         return bool((np.delete(reach, best) < sums[best]).all())
 
 # %% ../../../nbs/05_model/4_rules/05_outline.ipynb #52608e1b
-def _sides(attribute: Attribute, known: Condition, conditions: list[Condition]) -> list[tuple[Condition, Condition]]:
+Sides = tuple[Condition, Condition]
+
+
+def _sides(attribute: Attribute, known: Condition, conditions: list[Condition]) -> list[Sides]:
     "The two sides of each test that the `conditions` call for, given what is `known` of the attribute."
     if known.outcomes is None:
         cuts = sorted({end for one in conditions for end in one[:2] if known.low < end < known.high})
         return [(Condition(high=cut), Condition(low=cut)) for cut in cuts]
     groups = list(dict.fromkeys((one.outcomes or frozenset()) & known.outcomes for one in conditions))
+    groups = [one for one in groups if one and one != known.outcomes]
     if attribute.is_ordered and (ladder := sorted(known.outcomes - {UNSEEN})):
         edges = [
             at for at in range(1, len(ladder)) if any((ladder[at - 1] in one) != (ladder[at] in one) for one in groups)
@@ -75,7 +80,7 @@ def _sides(attribute: Attribute, known: Condition, conditions: list[Condition]) 
     return [(Condition(outcomes=one), Condition(outcomes=every - one or frozenset({UNSEEN}))) for one in groups]
 
 
-def _reached(conditions: list[Condition], sides: list[tuple[Condition, Condition]], known: Condition) -> Floats:
+def _reached(conditions: list[Condition], sides: list[Sides], known: Condition) -> Floats:
     "How many of the conditions reach each side of each test."
     if known.outcomes is None:
         cuts, (lows, highs) = [left.high for left, _ in sides], np.sort([one[:2] for one in conditions], axis=0).T
@@ -86,7 +91,21 @@ def _reached(conditions: list[Condition], sides: list[tuple[Condition, Condition
     )
 
 # %% ../../../nbs/05_model/4_rules/05_outline.ipynb #7be3371e
-def _next_test(region: Region, schema: Sequence[Attribute]) -> tuple[int, tuple[Condition, Condition]]:
+def _tests(attribute: Attribute, known: Condition, conditions: list[Condition]) -> list[tuple[Sides, list[int]]]:
+    "The tests that the `conditions` call for, each with how many of them reach either side."
+    valued, tests = [one for one in conditions if not (one & known).is_empty], list[tuple[Sides, list[int]]]()
+    if sides := _sides(attribute, known, valued):
+        reached = _reached(valued, sides, known)
+        reached[:, 1] += len(conditions) - len(valued)
+        tests += zip(sides, reached.tolist(), strict=True)
+    gaps = sum(bool(one.gap) for one in conditions) * (known.gap is not False)
+    if gaps or not tests:
+        every = Condition(outcomes=None if attribute.is_numeric else frozenset(attribute.positions.values()))
+        tests.append(((every, no_value(attribute)), [len(valued), gaps]))
+    return tests
+
+
+def _next_test(region: Region, schema: Sequence[Attribute]) -> tuple[int, Sides]:
     naming = defaultdict[int, list[Box]](list)
     for rest in region.asked.values():
         for column in rest:
@@ -97,25 +116,44 @@ def _next_test(region: Region, schema: Sequence[Attribute]) -> tuple[int, tuple[
             attribute, conditions = schema[column], [box[column] for box in boxes]
             every = None if attribute.is_numeric else frozenset(range(UNSEEN, len(attribute.positions)))
             known = region.box.get(column, Condition(outcomes=every))
-            sides = _sides(attribute, known, conditions)
-            for pair, (left, right) in zip(sides, _reached(conditions, sides, known).tolist(), strict=True):
+            for pair, (left, right) in _tests(attribute, known, conditions):
                 offers.append(((left + right, min(map(len, boxes)), max(left, right)), column, pair))
     return min(offers, key=lambda offer: offer[0])[1:]
 
 # %% ../../../nbs/05_model/4_rules/05_outline.ipynb #317b6e0b
-def _gap_branch(region: Region, column: int, parts: list[Region]) -> int:
+class Fork(NamedTuple):
+    "A test, by the condition of its first branch, and the branches of a gap and of a new outcome."
+
+    column: int
+    side: Condition
+    gap: int
+    other: int
+
+
+def _idle_side(region: Region, column: int, parts: list[Region]) -> int:
     naming = [rule for rule, conditions in region.asked.items() if column in conditions]
     reach = [[column in part.asked[rule] for rule in naming if rule in part.asked] for part in parts]
     return min((side for side in (1, 0) if all(reach[side])), key=lambda side: len(reach[side]), default=NO_BRANCH)
 
 
-def _branches(region: Region, column: int, sides: tuple[Condition, Condition]) -> tuple[int, list[Region]]:
-    "The branch that a gap takes, and the region of each branch."
-    parts = [region.within(column, side) for side in sides]
-    gap = _gap_branch(region, column, parts)
-    for side, part in enumerate(parts if gap != NO_BRANCH else ()):
-        part.box[column] &= part.box[column]._replace(gap=side == gap)
-    return gap, parts
+def _branches(region: Region, column: int, sides: Sides) -> tuple[Fork, list[Region]]:
+    "The test with these `sides`, and the region of each branch."
+
+    @cache
+    def parts(gap: int) -> list[Region]:
+        gaps = [None, None] if gap == NO_BRANCH else [gap == 0, gap == 1]
+        return [region.within(column, side._replace(gap=comes)) for side, comes in zip(sides, gaps, strict=True)]
+
+    def unsettled(gap: int) -> tuple[int, int]:
+        rests = [rest for part in parts(gap) for rest in part.asked.values()]
+        return len(rests), sum(column in rest for rest in rests)
+
+    if sides[1].is_empty:
+        return Fork(column, sides[0], 1, 0), parts(1)
+    idle = _idle_side(region, column, parts(NO_BRANCH))
+    are_covered = any(rest[column].gap for rest in region.asked.values() if column in rest)
+    gap = min((1, 0), key=unsettled) if are_covered else idle
+    return Fork(column, sides[0], gap, idle != 0), parts(gap)
 
 # %% ../../../nbs/05_model/4_rules/05_outline.ipynb #540bc703
 class Outline(NamedTuple):
@@ -133,18 +171,17 @@ def outline_of(
     firm = frozenset(at for at, rule in enumerate(rules) if rule.is_firm)
     votes = Votes(np.array([rule.shares for rule in rules]) * says[:, None], firm)
     waiting = [(0, Region({}, {at: rule.conditions for at, rule in enumerate(rules)}), 0, 1.0)]
-    tests, regions = list[tuple[int, int, Condition, int]](), {}
+    tests, regions = list[tuple[int, Fork]](), {}
     while waiting:
         node, region, depth, branching = waiting.pop()
         if not any(region.asked.values()) or votes.decide(region):
             regions[node] = region
             continue
-        column, sides = _next_test(region, schema)
-        gap, parts = _branches(region, column, sides)
+        fork, parts = _branches(region, *_next_test(region, schema))
         if alone and not all(part.asked for part in parts):
             waiting += [(node, part, depth, branching) for part in parts if part.asked]
             continue
-        tests.append((node, column, sides[0], gap))
+        tests.append((node, fork))
         branching *= max(1, sum(len(part.asked) for part in parts if not votes.decide(part)) / len(region.asked))
         if len(tests) >= most_leaves or depth >= most_depth or branching > 20 * max(most_leaves, 500):
             return None
@@ -152,18 +189,18 @@ def outline_of(
     return Outline(_as_tree(tests, schema, votes.table.shape[1]), regions, votes)
 
 # %% ../../../nbs/05_model/4_rules/05_outline.ipynb #bd286843
-def _as_tree(tests: list[tuple[int, int, Condition, int]], schema: Sequence[Attribute], classes: int) -> Tree:
-    "The tree of these tests: each a node, an attribute, the condition of its first branch, and the branch of a gap."
+def _as_tree(tests: list[tuple[int, Fork]], schema: Sequence[Attribute], classes: int) -> Tree:
+    "The tree of these tests, each with the number of its node."
     nodes, routes = blank_nodes(2 * len(tests) + 1), list[tuple[int, int]]()
-    for first, (number, column, side, gap) in zip(range(1, len(nodes), 2), tests, strict=True):
+    for first, (number, (column, side, gap, other)) in zip(range(1, len(nodes), 2), tests, strict=True):
         node = nodes[number]
         node["attribute"], node["first"], node["arity"], node["gap"] = column, first, 2, gap
         nodes["parent"][first : first + 2], nodes["share"][first : first + 2] = number, 0.5
         if side.outcomes is None:
-            node["cut"] = node["low"] = node["high"] = side.high
+            node["cut"] = node["low"] = node["high"] = min(side.high, ALL_KNOWN)
         else:
-            is_listed = gap == 0 or schema[column].is_ordered
+            is_listed = other == 0 or schema[column].is_ordered
             listed = range(len(schema[column].positions)) if is_listed else sorted(side.outcomes)
-            node["route"], node["routes"], node["other"] = len(routes), len(listed), gap != 0
+            node["route"], node["routes"], node["other"] = len(routes), len(listed), other
             routes += [(outcome, outcome not in side.outcomes) for outcome in listed]
     return Tree(nodes, np.array(routes, ROUTE), *np.zeros((2, len(nodes), classes)))

@@ -17,7 +17,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ...data.cells import Kind, Spread, family, to_number
+from ...data.cells import MISSING, Kind, Note, Spread, family, to_number
 from ...data.columns import Column, sort_outcomes
 from ...data.events import Events
 from ...data.frames import class_array, find_name
@@ -27,13 +27,14 @@ from ..export.text import name_text
 from ...tree.nodes import ALL_KNOWN
 
 # %% auto #0
-__all__ = ['Box', 'is_rule', 'Rule', 'RuleWarning', 'just_below', 'Sheet', 'read_rules', 'text_of', 'refuse_clashes', 'warn_of']
+__all__ = ['Box', 'is_rule', 'Rule', 'RuleWarning', 'just_below', 'no_value', 'Sheet', 'read_rules', 'text_of', 'refuse_clashes',
+           'warn_of']
 
 # %% ../../../nbs/05_model/4_rules/00_reading.ipynb #69bb87e1
 def _weight_of_equals(events: Events) -> Floats:
     "For each event, the weight of all those with the same values and ranges."
     forms = [
-        np.append(column.pool.form, [[-1] * 4], axis=0)[column.spread]
+        np.append(column.pool.form, [[-1] * 5], axis=0)[column.spread]
         for column in events._columns
         if column.spread is not None
     ]
@@ -53,6 +54,8 @@ def _is_uneven(column: Column) -> NDArray[np.bool_]:
 def is_rule(events: Events) -> NDArray[np.bool_]:
     "Which of the events speak of a region, and not of a case."
     found = np.isinf(events.weights)
+    for column in (column for column in events._columns if Note.OR_MISSING in column.pool.notes):
+        found |= column.noted(Note.OR_MISSING)
     if not any(column.pool.form[:, 0].any() for column in events._columns):
         return np.asarray(found)
     marked = [column.kinds > Kind.SHARES for column in events._columns if column.spread is not None]
@@ -68,7 +71,7 @@ def is_rule(events: Events) -> NDArray[np.bool_]:
     is_sheet = len(rows) == len(found) and events.weights[is_declared].sum() > events.weights[~is_declared].sum()
     is_declared |= is_range.any(axis=0) & (is_sheet | (_weight_of_equals(events) > 1))
     is_measured = (is_plain & is_numeric).sum(axis=0) >= (is_free | is_range).sum(axis=0).clip(2)
-    is_counted = ((kinds == Kind.SHARES) & is_numeric) | [column.tallied for column in events._columns]
+    is_counted = ((kinds == Kind.SHARES) & is_numeric) | [column.noted(Note.TALLY) for column in events._columns]
     found[rows] |= is_declared & ~is_measured & ~is_counted.any(axis=0)
     return np.asarray(found)
 
@@ -109,6 +112,11 @@ def just_below(number: float) -> float:
     return math.nextafter(number, -math.inf)
 
 
+def no_value(attribute: Attribute) -> Condition:
+    "The condition that no known value meets."
+    return Condition(low=math.inf) if attribute.is_numeric else Condition(outcomes=frozenset())
+
+
 def _interval(cell: Any) -> Condition:
     if not isinstance(cell, Spread):
         numbers = [to_number(value) for value in (cell if isinstance(cell, dict) else [cell])]
@@ -144,6 +152,8 @@ def _with_outcomes(attribute: Attribute, named: Sequence[Any], written: Attribut
 # %% ../../../nbs/05_model/4_rules/00_reading.ipynb #202d2b98
 def _condition(cell: Any, attribute: Attribute, written: Attribute) -> tuple[Condition, Attribute]:
     "What a cell asks of `attribute`, and the attribute with the outcomes or the range that this needs."
+    if cell is MISSING:
+        return no_value(attribute), attribute
     values = list(cell) if isinstance(cell, dict) else [cell]
     families = {"date" if cell.is_date else "number"} if isinstance(cell, Spread) else set(map(family, values))
     if attribute.is_numeric and math.isnan(attribute.low):  # a column without values has no type yet
@@ -177,7 +187,9 @@ def _stated_cells(events: Events) -> list[dict[str, Any]]:
     frame, stated = events.to_frame(weight=None), [dict[str, Any]() for _ in range(len(events))]
     for column in events._columns:
         cells = frame[column.name].tolist()
-        for row in np.flatnonzero(~column.missing & ~np.isin(column.kinds, [Kind.ANY, Kind.UNASKED])).tolist():
+        for row in np.flatnonzero(
+            (~column.missing & (column.kinds != Kind.ANY)) | column.noted(Note.OR_MISSING)
+        ).tolist():
             stated[row][column.name] = cells[row]
     return stated
 
@@ -198,6 +210,8 @@ def read_rules(events: Events, schema: Sequence[Attribute], classes: NDArray[Any
             for name, cell in cells.items():
                 column = names.index(find_name(name, names, "it names a column that the data lacks"))
                 box[column], attributes[name] = _condition(cell, attributes[name], written[name])
+                if getattr(cell, "note", None) == Note.OR_MISSING:
+                    box[column] = box[column]._replace(gap=True)
         except ValueError as error:
             raise ValueError(f"the rule in {events.place(row)}: {error}") from None
         boxes.append(dict(sorted(box.items())))
@@ -220,10 +234,10 @@ def refuse_clashes(sheet: Sheet) -> None:
     "Refuse firm rules that overlap and disagree."
     firm = [(rule, rule.shares.argmax()) for rule in sheet.rules if rule.is_firm]
     for (one, answer), (other, other_answer) in combinations(firm, 2):
-        shared = (
-            own & other.conditions[column] for column, own in one.conditions.items() if column in other.conditions
+        pairs = (
+            (own, other.conditions[column]) for column, own in one.conditions.items() if column in other.conditions
         )
-        if answer != other_answer and not any(both.is_empty for both in shared):
+        if answer != other_answer and all((own.gap and its.gap) or not (own & its).is_empty for own, its in pairs):
             raise ValueError(
                 f"the firm rules in {one.place} ({text_of(one, sheet)}) and {other.place} ({text_of(other, sheet)}) "
                 "overlap and disagree. Narrow one of them, or give it a finite weight"

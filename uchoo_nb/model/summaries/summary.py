@@ -14,8 +14,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from ...data.cells import POINTS, Kind
-from ...data.columns import TALLY, Column, Pool, codes_of, make_pool, trim
+from ...data.cells import Kind, Note
+from ...data.columns import Column, Pool, codes_of, forms, make_pool, trim
 from ...data.encoding import TrainingSet, as_events, training_set
 from ...data.events import Events
 from ...data.frames import Names
@@ -59,8 +59,8 @@ def _rounded(gaps: Floats, totals: Floats, classes: Longs) -> Mask:
 # %% ../../../nbs/05_model/6_summaries/03_summary.ipynb #501ead6b
 def _column(attribute: Attribute, group: Longs, point: Floats, weight: Floats, size: int, is_unasked: bool) -> Column:
     "The cells of `size` groups, from the `weight` that each `group` has at each `point`."
-    known, form = np.bincount(group, weight, size), np.zeros((size, 4))
-    form[known == 0] = Kind.UNASKED, 0, 0, POINTS
+    known, form = np.bincount(group, weight, size), forms(size)
+    form[known == 0] = forms(1, Kind.UNASKED)
     order = point.argsort()
     order = order[group[order].astype(np.min_scalar_type(size)).argsort(kind="stable")]  # a radix sort
     pool = make_pool(group[order], point[order], weight[order] / known[group[order]], form)
@@ -74,7 +74,7 @@ def _as_tallies(columns: list[Column]) -> tuple[Column, ...]:
     is_tally = sizes > 1
     is_tally[(sizes > 0).argmax(axis=0), np.arange(sizes.shape[1])] |= sizes.max(axis=0) == 1
     for column, marked in zip(columns, is_tally, strict=True):
-        column.pool.form[marked] = TALLY
+        column.pool.notes[marked] = Note.TALLY
     return tuple(map(trim, columns))
 
 # %% ../../../nbs/05_model/6_summaries/03_summary.ipynb #08cf5421

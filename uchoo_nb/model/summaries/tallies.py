@@ -8,7 +8,7 @@ from __future__ import annotations
 import numpy as np
 import pandas as pd
 
-from ...data.columns import Pool, join_pools, make_pool
+from ...data.columns import Pool, forms, join_pools, make_pool
 from ...data.encoding import TrainingSet
 from ...data.masses import Floats, Mask, Masses
 from ...data.resolving import entries
@@ -74,15 +74,14 @@ def unmixed(data: TrainingSet) -> TrainingSet:
     if not (is_mixed := data.tallied & (labels.spread[:, 0] >= 0) & (cells.spread >= 0).any(axis=1)).any():
         return data
     items = make_items(labels, data.weights)
-    parts = [
-        _claims(data, items, is_mixed, column) for column in np.flatnonzero((cells.spread[is_mixed] >= 0).any(axis=0))
-    ]
+    columns = np.flatnonzero((cells.spread[is_mixed] >= 0).any(axis=0)).tolist()
+    parts = [_claims(data, items, is_mixed, column) for column in columns]
     claims = pd.DataFrame({name: np.concatenate([part[name] for part in parts]) for name in parts[0]})
     claims = claims.assign(mass=_dealt(claims)).query("mass > 0")
-    owner, spread = claims.groupby(["column", "item"]).ngroup().to_numpy(), cells.spread[items["event"]]
+    owner, spread = claims.groupby(["column", "item"]).ngroup().to_numpy(np.int64), cells.spread[items["event"]]
     spread[claims["item"], claims["column"]] = len(cells.start) - 1 + owner
-    dealt = make_pool(owner, claims["point"].to_numpy(), claims["mass"].to_numpy(), np.zeros((owner.max() + 1, 4)))
-    pool = join_pools([Pool(*cells[2:], np.zeros((len(cells.start) - 1, 4))), dealt])
+    dealt = make_pool(owner, claims["point"].to_numpy(), claims["mass"].to_numpy(), forms(owner.max() + 1))
+    pool = join_pools([Pool(*cells[2:], forms(len(cells.start) - 1)), dealt])
     return data._replace(
         cells=Masses(cells.values[items["event"]], spread, *pool[:3]),
         labels=Masses.plain(items["label"][:, None].astype(float)),
