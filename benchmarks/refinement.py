@@ -2,11 +2,13 @@
 
 Each set of `GROUP/*.parquet` (by default `uci`) has its ten folds dealt out as 50%, 20% and a test of 30%, in five
 rotations. One part is old, and only its summary or its tree is left when the other comes. Errors are in per cent,
-and "Leaves" is the size of the summary's tree as a multiple of that of all rows.
+and "Leaves" is the size of the summary's tree as a multiple of that of all rows. With `time` in the place of
+the folder, it times made-up tables.
 """
 
 import sys
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +17,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from benchmarks.rules import show
+from benchmarks.timing import seconds
+from benchmarks.workloads import synthetic
 from uchoo_nb import Events, UChooClassifier, summarize
 
 
@@ -67,12 +71,30 @@ def main(folder: Path, group: str = "uci") -> None:
         sys.exit(f"{folder} has no {group}/*.parquet")
     once, often = (pd.DataFrame(rows) for rows in (splits, chains))
     means = pd.concat([once, once.assign(Rows="any")]).groupby(["Split", "Rows"]).mean(numeric_only=True)
+    gap = (means["Old tree"] - means["All rows"]).where(lambda gap: gap > 0.1)  # a share of less would be noise
     for name in ("refine", "Summary"):
-        means[f"Gap closed: {name}"] = (means["Old tree"] - means[name]) / (means["Old tree"] - means["All rows"])
+        means[f"Gap closed: {name}"] = (means["Old tree"] - means[name]) / gap
     show(means)
     print(f"\nAfter ten batches, on {often['Set'].nunique()} sets:")
     show(pd.concat([often, often.assign(Rows="any")]).groupby("Rows").mean(numeric_only=True))
+    print("\nThe sets on which ten summaries lose most:")
+    sets = often.groupby("Set")[["Summaries", "All rows"]].mean()
+    show(sets.loc[(sets["Summaries"] - sets["All rows"]).nlargest(5).index])
+
+
+def timing() -> None:
+    found = {}
+    for rows in (10_000, 100_000, 1_000_000):
+        X, y = synthetic(rows)
+        summary = summarize(X, y)
+        calls = {"summarize": partial(summarize, X, y), "fit the summary": partial(UChooClassifier().fit, summary)}
+        calls["fit the rows"] = partial(UChooClassifier().fit, X, y)
+        found[rows] = {"Events": len(summary)} | {name: min(map(seconds, [call] * 2)) for name, call in calls.items()}
+    print("\nSeconds, on 20 numbers:")
+    show(pd.DataFrame(found).T.rename_axis("Rows"))
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), *sys.argv[2:3]) if sys.argv[1:] else sys.exit(__doc__)
+    if not sys.argv[1:]:
+        sys.exit(__doc__)
+    timing() if sys.argv[1] == "time" else main(Path(sys.argv[1]), *sys.argv[2:3])

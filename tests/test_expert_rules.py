@@ -141,9 +141,15 @@ def test_firm_rules_may_cover_gaps(learner, seed):
     assert said[inside].all() and (len(written) > 1 or not said[~inside].any())
 
 
+def test_a_measured_row_that_spells_its_gap_missing_is_no_rule():
+    spelt = TRAINING.astype(object).mask(TRAINING.isna(), MISSING)
+    assert UChooClassifier().fit(Events.from_frame(spelt, "class")).to_text() == UChooClassifier().fit(ROWS).to_text()
+
+
 def test_rules_about_gaps_are_typed_saved_and_weighed(tmp_path):
     (path := tmp_path / "rules.csv").write_text(
-        "income,home,class,weight\n{missing},,bad,inf\n{>2500},{own or missing},good,inf\n{<400 or Missing},rent,bad,5\n"
+        "income,home,class,weight\n{missing},,bad,inf\n"
+        "{>2500},{own or missing},good,inf\n{<400 or Missing},rent,bad,5\n"
     )
     rules = read_events(path, target="class", weight="weight")
     assert rules.to_frame()["income"].tolist() == [MISSING, above(2500), below(400) | MISSING]

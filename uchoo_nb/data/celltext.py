@@ -6,6 +6,7 @@
 from __future__ import annotations
 
 import datetime
+import math
 import re
 from collections.abc import Mapping
 from contextlib import suppress
@@ -31,7 +32,7 @@ from uchoo_nb.data.cells import (
 )
 
 # %% auto #0
-__all__ = ['parse_word', 'quote', 'parse_cell', 'parse_heading', 'format_cell']
+__all__ = ['parse_word', 'quote', 'parse_cell', 'parse_heading', 'format_cell', 'as_votes']
 
 # %% ../../nbs/01_data/02_celltext.ipynb #4d44ba73
 _NUMBER = re.compile(r"[-+]?(?:\d++\.?\d*+|\.\d++)(?:[eE][-+]?\d++)?", re.ASCII)
@@ -197,3 +198,12 @@ def format_cell(cell: Any, *, as_text: bool = False) -> str:
     if isinstance(cell, str):
         return str(cell) if _is_safe(cell, as_text) and cell != "?" and not cell.startswith("{") else quote(cell)
     return "" if pd.isna(cell) is True else _value_text(cell)
+
+# %% ../../nbs/01_data/02_celltext.ipynb #a49d78d2
+def as_votes(cell: Any) -> Any:
+    "Shares as the smallest whole numbers in the same proportion, if those are small. Any other cell as it is."
+    if isinstance(cell, dict) and (least := min(cell.values())) >= 1e-3:
+        for scale in (times / least for times in range(1, min(100, int(1000 * least)) + 1)):
+            if all(math.isclose(share * scale, round(share * scale), rel_tol=1e-14) for share in cell.values()):
+                return type(cell)({outcome: round(share * scale) for outcome, share in cell.items()})
+    return cell

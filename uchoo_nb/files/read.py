@@ -146,7 +146,7 @@ def read_events(
 
     The separator, the encoding, the row of names and each column's type are found from the file. Where it can be read
     in two ways, the reader stops and names the option that decides. In a cell of text, braces make a distribution:
-    `{yes: 2, no: 1}`, `{any}`, `{60..80}`, `{>200}` or `{70 +- 3}`.
+    `{yes: 2, no: 1}`, `{any}`, `{60..80}`, `{>200}` or `{70 +- 3}`. A rule may also have `{missing}`.
 
     Parameters
     ----------

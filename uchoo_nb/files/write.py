@@ -21,7 +21,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..data.celltext import format_cell
+from ..data.cells import Tally
+from ..data.celltext import as_votes, format_cell
 from .columns import Wanted, read_text_column
 from .grid import TOTAL
 from .numbers import WITH_COMMA, BadCell, Text, matching
@@ -130,6 +131,7 @@ def _heading(name: str, order: tuple[Any, ...]) -> str:
 
 
 def _spelled(cell: Any, force: bool = False) -> str | None:
+    cell = as_votes(cell) if isinstance(cell, Tally) else cell
     literal = repr if unicodedata.is_normalized("NFC", str(cell)) else ascii
     if isinstance(cell, str):
         return f"{{{literal(cell)}}}" if force or _needs_braces(cell) else cell

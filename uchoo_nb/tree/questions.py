@@ -133,13 +133,15 @@ def groups_of(values: Floats, counts: Floats, grown: list[Records]) -> Scale:
 # %% ../../nbs/04_tree/23_questions.ipynb #868a4c18
 def scale_of(problem: Problem, attribute: int, points: Points, grown: Tree) -> tuple[Scale, Longs]:
     "An attribute's scale, and the bin of each of its `points`."
-    values, which = np.unique(points.value, return_inverse=True)
-    items, kind = problem.items[points.item], problem.schema[attribute].kind
-    weights = items["weight"] * points.mass
+    is_new = points.value != np.append(np.nan, points.value[:-1])  # so an event's items are sorted as one
+    values, which = np.unique(points.value[is_new], return_inverse=True)
+    which, kind = which[is_new.cumsum() - 1], problem.schema[attribute].kind
+    weights = problem.items["weight"][points.item] * points.mass
     tests = np.flatnonzero(grown.attribute == attribute)
     tests = tests[np.argsort(_ranks(-grown.weight[tests] / grown.weight[0]))[:BORROWED]].tolist()
     if kind == "symbolic":
-        counts = np.bincount(which * problem.classes + items["label"], weights, len(values) * problem.classes)
+        keys = which * problem.classes + problem.items["label"][points.item]
+        counts = np.bincount(keys, weights, len(values) * problem.classes)
         routes = [grown.routes_of(node) for node in tests]
         scale = groups_of(values, counts.astype(float).reshape(-1, problem.classes), routes)
     else:

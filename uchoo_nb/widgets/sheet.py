@@ -9,13 +9,12 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from difflib import get_close_matches
-from fractions import Fraction
 from typing import Any, NamedTuple
 
 import pandas as pd
 
 from ..data.cells import UNASKED, Kind, Spread, families_of, family
-from ..data.celltext import format_cell, parse_cell
+from ..data.celltext import as_votes, format_cell, parse_cell
 from ..data.events import Events
 from ..data.masses import Attribute
 from ..model.export.text import name_text
@@ -23,7 +22,7 @@ from .base import Grid
 from .case import is_textual, read_typed
 
 # %% auto #0
-__all__ = ['NovelOutcomes', 'SheetColumn', 'respelt', 'Fault', 'Sheet', 'read_rows', 'as_votes', 'as_sheet']
+__all__ = ['NovelOutcomes', 'SheetColumn', 'respelt', 'Fault', 'Sheet', 'read_rows', 'as_sheet']
 
 # %% ../../nbs/08_widgets/08_sheet.ipynb #b4b47bd2
 class NovelOutcomes(ValueError):
@@ -128,16 +127,6 @@ def read_rows(sheet: Sheet, rows: Grid) -> tuple[list[list[Any]], Grid, list[Fau
             except ValueError as error:
                 faults.append(sheet.fault(row, place, str(error), getattr(error, "outcomes", ())))
     return cells, texts, sorted(faults, key=lambda fault: fault[1:3])
-
-# %% ../../nbs/08_widgets/08_sheet.ipynb #cca54ccb
-def as_votes(cell: Any) -> Any:
-    "Shares as the smallest whole numbers in the same proportion, if those are small. Any other cell as it is."
-    if not isinstance(cell, dict):
-        return cell
-    parts = math.lcm(*(Fraction(share).limit_denominator(100).denominator for share in cell.values()))
-    votes = {outcome: round(share * parts) for outcome, share in cell.items()}
-    is_exact = parts <= 1000 and all(math.isclose(votes[key], cell[key] * parts, rel_tol=1e-14) for key in cell)
-    return type(cell)(votes) if is_exact else cell
 
 # %% ../../nbs/08_widgets/08_sheet.ipynb #eb262e60
 def _attributes(events: Events) -> list[Attribute]:

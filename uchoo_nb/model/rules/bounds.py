@@ -6,7 +6,7 @@
 from __future__ import annotations
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 import numpy as np
 
@@ -53,6 +53,8 @@ def _on_steps(conditions: list[Condition], are_firm: list[bool], step: float) ->
         if is_firm and high in middles:
             least[middles[high]] = max(least[middles[high]], high)
     cuts = {end: min(max(at, least[at]), most[at]) for end, at in middles.items() if least[at] <= most[at]}
+    sharing = Counter(middles.values())
+    cuts = {end: cut for end, cut in cuts.items() if step >= 1 or sharing[middles[end]] > 1}
     moved = [Condition(cuts.get(low, low), cuts.get(high, high)) for low, high, *_ in conditions]
     return [old if new.is_empty else new for old, new in zip(conditions, moved, strict=True)]
 

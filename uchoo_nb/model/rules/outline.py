@@ -77,13 +77,16 @@ def _sides(attribute: Attribute, known: Condition, conditions: list[Condition]) 
         ]
         groups = [frozenset(range(ladder[at])) for at in edges] or groups
     every = frozenset(attribute.positions.values())
-    return [(Condition(outcomes=one), Condition(outcomes=every - one or frozenset({UNSEEN}))) for one in groups]
+    return [(Condition(outcomes=one), Condition(outcomes=every - one)) for one in groups]
 
 
 def _reached(conditions: list[Condition], sides: list[Sides], known: Condition) -> Floats:
     "How many of the conditions reach each side of each test."
     if known.outcomes is None:
-        cuts, (lows, highs) = [left.high for left, _ in sides], np.sort([one[:2] for one in conditions], axis=0).T
+        cuts, (lows, highs) = (
+            [left.high for left, _ in sides],
+            np.sort(np.reshape([one[:2] for one in conditions], (-1, 2)), axis=0).T,
+        )
         return np.column_stack([lows.searchsorted(cuts), len(highs) - highs.searchsorted(cuts, "right")])
     groups = [(one & known).outcomes or frozenset() for one in conditions]
     return np.array(
@@ -94,11 +97,12 @@ def _reached(conditions: list[Condition], sides: list[Sides], known: Condition) 
 def _tests(attribute: Attribute, known: Condition, conditions: list[Condition]) -> list[tuple[Sides, list[int]]]:
     "The tests that the `conditions` call for, each with how many of them reach either side."
     valued, tests = [one for one in conditions if not (one & known).is_empty], list[tuple[Sides, list[int]]]()
+    gaps = sum(bool(one.gap) for one in conditions) * (known.gap is not False)
     if sides := _sides(attribute, known, valued):
         reached = _reached(valued, sides, known)
-        reached[:, 1] += len(conditions) - len(valued)
+        if gaps:  # a rule that covers them must follow them, to whichever side they take
+            reached[:, 1] += gaps - _reached([one for one in valued if one.gap], sides, known).max(axis=1)
         tests += zip(sides, reached.tolist(), strict=True)
-    gaps = sum(bool(one.gap) for one in conditions) * (known.gap is not False)
     if gaps or not tests:
         every = Condition(outcomes=None if attribute.is_numeric else frozenset(attribute.positions.values()))
         tests.append(((every, no_value(attribute)), [len(valued), gaps]))
@@ -153,7 +157,7 @@ def _branches(region: Region, column: int, sides: Sides) -> tuple[Fork, list[Reg
     idle = _idle_side(region, column, parts(NO_BRANCH))
     are_covered = any(rest[column].gap for rest in region.asked.values() if column in rest)
     gap = min((1, 0), key=unsettled) if are_covered else idle
-    return Fork(column, sides[0], gap, idle != 0), parts(gap)
+    return Fork(column, sides[0], gap, (gap if idle == NO_BRANCH else idle) != 0), parts(gap)
 
 # %% ../../../nbs/05_model/4_rules/05_outline.ipynb #540bc703
 class Outline(NamedTuple):

@@ -54,24 +54,29 @@ def _is_uneven(column: Column) -> NDArray[np.bool_]:
 def is_rule(events: Events) -> NDArray[np.bool_]:
     "Which of the events speak of a region, and not of a case."
     found = np.isinf(events.weights)
-    for column in (column for column in events._columns if Note.OR_MISSING in column.pool.notes):
-        found |= column.noted(Note.OR_MISSING)
-    if not any(column.pool.form[:, 0].any() for column in events._columns):
+    marked = [
+        (column.kinds > Kind.SHARES) | column.noted(Note.OR_MISSING)
+        for column in events._columns
+        if column.pool.form[:, 0].any() or Note.OR_MISSING in column.pool.notes
+    ]
+    if not marked:
         return np.asarray(found)
-    marked = [column.kinds > Kind.SHARES for column in events._columns if column.spread is not None]
     rows = np.flatnonzero(np.any(marked, axis=0))
     events, is_numeric = events[rows], np.array([[column.attribute.is_numeric] for column in events._columns])
     kinds = np.array([column.kinds for column in events._columns])
     is_plain = ~np.isnan([column.values for column in events._columns])
     is_range, is_blank = np.isin(kinds, [Kind.BETWEEN, Kind.ABOVE, Kind.BELOW]), (kinds < 0) & ~is_plain
-    is_free = is_blank | (kinds == Kind.ANY) | (kinds == Kind.UNASKED)
+    is_open = (kinds == Kind.ANY) | [column.noted(Note.OR_MISSING) for column in events._columns]
+    is_free = is_blank | is_open | (kinds == Kind.UNASKED)
     is_sparse = (kinds == Kind.UNASKED).any(axis=0) & (2 * is_free.sum(axis=0) >= len(kinds))
     is_sparse &= (events.weights > 1) & ~np.any([_is_uneven(column) for column in events._columns], axis=0)
-    is_declared = (kinds == Kind.ANY).any(axis=0) | is_sparse
+    is_declared = is_open.any(axis=0) | is_sparse
     is_sheet = len(rows) == len(found) and events.weights[is_declared].sum() > events.weights[~is_declared].sum()
     is_declared |= is_range.any(axis=0) & (is_sheet | (_weight_of_equals(events) > 1))
     is_measured = (is_plain & is_numeric).sum(axis=0) >= (is_free | is_range).sum(axis=0).clip(2)
-    is_counted = ((kinds == Kind.SHARES) & is_numeric) | [column.noted(Note.TALLY) for column in events._columns]
+    is_counted = ((kinds == Kind.SHARES) & is_numeric & ~is_open) | [
+        column.noted(Note.TALLY) for column in events._columns
+    ]
     found[rows] |= is_declared & ~is_measured & ~is_counted.any(axis=0)
     return np.asarray(found)
 

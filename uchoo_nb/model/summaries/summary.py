@@ -112,7 +112,8 @@ def summarize(
 
     Each event stands for a group of similar rows, and its cells are the attributes' distributions in that group.
     Join the summary to new rows with `Events.concat`, and fit or summarize the result. No event is one light row,
-    but that is no formal privacy: the cells hold real values, and a group may have a value in common.
+    but that is no formal privacy: the cells hold real values, a group may have a value in common, and the values of
+    a rare class can be told from those of its company.
 
     Parameters
     ----------

@@ -78,7 +78,10 @@ def unmixed(data: TrainingSet) -> TrainingSet:
     parts = [_claims(data, items, is_mixed, column) for column in columns]
     claims = pd.DataFrame({name: np.concatenate([part[name] for part in parts]) for name in parts[0]})
     claims = claims.assign(mass=_dealt(claims)).query("mass > 0")
-    owner, spread = claims.groupby(["column", "item"]).ngroup().to_numpy(np.int64), cells.spread[items["event"]]
+    owner, spread = (
+        claims.groupby(["column", "item"]).ngroup().to_numpy().astype(np.int64),
+        cells.spread[items["event"]],
+    )
     spread[claims["item"], claims["column"]] = len(cells.start) - 1 + owner
     dealt = make_pool(owner, claims["point"].to_numpy(), claims["mass"].to_numpy(), forms(owner.max() + 1))
     pool = join_pools([Pool(*cells[2:], forms(len(cells.start) - 1)), dealt])
