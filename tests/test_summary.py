@@ -64,7 +64,8 @@ def test_ten_in_a_row_stay_small_and_near_all_rows():
         known = Events.concat([summarize(known), rows])
     whole = UChooClassifier().fit(Events.concat(batches))
     assert len(known) <= 300 + 4 * 3000**0.5 and known.total_weight == pytest.approx(3300)
-    assert UChooClassifier().fit(known).score(test) > whole.score(test) - 0.015
+    model = UChooClassifier().fit(known)
+    assert model.score(test) > whole.score(test) - 0.015 and model.n_leaves_ < 3 * whole.n_leaves_
 
 
 def test_names_are_left_out_and_a_rare_class_is_not_left_alone():
