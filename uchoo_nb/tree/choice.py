@@ -55,7 +55,7 @@ def charge(cuts: int, known: float, settings: Settings) -> float:
     if settings.criterion == GAIN_RATIO or cuts < 2:
         return 0.0
     counted = cuts if cuts < settings.most_cuts else max(known, settings.most_cuts)
-    return math.log2(counted) * (1.0 if settings.criterion == C45 else 0.5 * settings.luck)
+    return math.log2(counted) * (1.0 if settings.criterion == C45 else 0.5 * settings.discount)
 
 # %% ../../nbs/04_tree/09_choice.ipynb #5efef47b
 @inline

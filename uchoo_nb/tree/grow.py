@@ -55,7 +55,7 @@ def root_work(problem: Problem, settings: Settings, n_jobs: int | None = None) -
     counts = class_weights(items, problem.classes)
     weight = float(counts.sum())
     shares = counts[counts > 0] / weight
-    settings = for_table(settings._replace(luck=problem.luck), weight, float(-shares @ np.log2(shares)))
+    settings = for_table(settings._replace(discount=problem.luck**0.25), weight, float(-shares @ np.log2(shares)))
     kinds, (size, spread) = kinds_of(problem, settings), list_lengths(cells, len(problem.schema), items)
     binned = to_bin(problem, kinds, spread, settings)
     bins, is_large = make_bins(cells, items, kinds["outcomes"], binned, large, n_jobs), bool(binned.any())

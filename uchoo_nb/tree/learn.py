@@ -16,7 +16,7 @@ from .limits import NET_GAIN, Settings, size_factor
 from .monotony import monotone
 from .nodes import Tree
 from .plans import PAIRED
-from .probabilities import is_worth_recounting, prune_by_loss, pruned_by_loss, smoothed, soft_counts
+from .probabilities import is_worth_recounting, pruned_by_loss, smoothed, soft_counts
 from .problem import Problem, class_weights
 from .pruning import Shape, name_branches, tidy
 from .raising import prune_and_raise
@@ -50,15 +50,6 @@ class Finish(NamedTuple):
         return None if self.leaf_cost is None else self.leaf_cost * size_factor(counts.sum()), smoothing
 
 # %% ../../nbs/04_tree/17_learn.ipynb #45fd2ad2
-def _without_shades(shape: Shape, smoothing: float, leaf_cost: float) -> Shape:
-    "The tree without the subtrees that give one answer throughout, unless they pay `leaf_cost`."
-    tree, nodes = Tree(*shape, smoothed(shape[0], shape[2], smoothing)), shape[0].copy()
-    prune_by_loss(nodes, tree.counts, tree.proba, leaf_cost, np.empty(tree.size))
-    answers = tree.summed((tree.proba == tree.proba.max(axis=1, keepdims=True)) * tree.is_leaf[:, None] * 1.0)
-    np.copyto(nodes["arity"], shape[0]["arity"], where=np.count_nonzero(answers, axis=1) > 1)
-    return tidy(nodes, *shape[1:])
-
-
 def pruned(shape: Shape, problem: Problem, finish: Finish, noise: float) -> tuple[Shape, float]:
     "The tree after pruning, and its log loss with the cost of its leaves, if they have one."
     if finish.confidence_factor is not None:
@@ -66,10 +57,7 @@ def pruned(shape: Shape, problem: Problem, finish: Finish, noise: float) -> tupl
     leaf_cost, smoothing = finish.prices(noise, shape[2][0], problem.luck)
     if leaf_cost is None:
         return shape, np.inf
-    shape, cost = pruned_by_loss(shape, smoothed(shape[0], shape[2], smoothing), leaf_cost)
-    if problem.luck < 1 and finish.leaf_cost == "auto":
-        shape = _without_shades(shape, smoothing, auto_leaf_cost(noise, shape[2][0]))
-    return shape, cost
+    return pruned_by_loss(shape, smoothed(shape[0], shape[2], smoothing), leaf_cost)
 
 # %% ../../nbs/04_tree/17_learn.ipynb #44661228
 MOST_SEARCHED, SEARCHED_CELLS = 64, 1e6

@@ -34,7 +34,7 @@ class Settings(NamedTuple):
     min_errors: float = 0.0  # a node with less weight than this outside its likeliest class is a leaf
     least_gain: float = 0.0  # the bits that a test must gain, on a table large enough to have noise worth skipping
     root_weight: float = 0.0  # growth fills in these five from the table
-    luck: float = 1.0
+    discount: float = 1.0  # the share of the charge for a cut that is paid
     root_info: float = 0.0
     most_cuts: int = 2**62
     lightest: float = 0.0
