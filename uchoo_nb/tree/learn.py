@@ -81,9 +81,8 @@ def searched(
     counts, most = grown[2][0], finish.max_leaves or 16
     stakes = stakes_of(finish.costs, counts, noise, most)
     regions = Regions(problem, settings, Tree(*grown, grown[2]), stakes, finish.monotonic, n_jobs)
-    leaf_cost = (
-        finish.prices(noise, counts.sum(keepdims=True), problem.luck)[0] or 0.0
-    )  # a risk needs no charge for classes
+    one_class = counts.sum(keepdims=True)  # a risk needs no charge for classes
+    leaf_cost = finish.prices(noise, one_class, problem.luck)[0] or 0.0
     found = small_tree(regions, settings, most if in_full else min(most, 16), leaf_cost, noise, in_full)
     noise = min(noise, noise_of(found))
     return *pruned(found, problem, finish, noise), noise

@@ -83,10 +83,8 @@ def _sides(attribute: Attribute, known: Condition, conditions: list[Condition]) 
 def _reached(conditions: list[Condition], sides: list[Sides], known: Condition) -> Floats:
     "How many of the conditions reach each side of each test."
     if known.outcomes is None:
-        cuts, (lows, highs) = (
-            [left.high for left, _ in sides],
-            np.sort(np.reshape([one[:2] for one in conditions], (-1, 2)), axis=0).T,
-        )
+        cuts = [left.high for left, _ in sides]
+        lows, highs = np.sort(np.reshape([one[:2] for one in conditions], (-1, 2)), axis=0).T
         return np.column_stack([lows.searchsorted(cuts), len(highs) - highs.searchsorted(cuts, "right")])
     groups = [(one & known).outcomes or frozenset() for one in conditions]
     return np.array(

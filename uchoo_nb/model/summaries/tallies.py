@@ -37,10 +37,12 @@ PRIOR, BINS = 0.3, 6
 def _claims(data: TrainingSet, items: Records, is_mixed: Mask, column: int) -> dict[str, Floats]:
     "A record for each value of each mixed item's tally, with the weight that its class has there elsewhere."
     item, point, mass = entries(data.cells, column, items["event"])
-    event, weight, bins = items["event"][item], mass * items["weight"][item], point.astype(np.int64)
+    event, weight = items["event"][item], mass * items["weight"][item]
     is_open = is_mixed[event] & (data.cells.spread[event, column] >= 0)
-    if data.schema[column].is_numeric and is_open.any():
+    if data.schema[column].is_numeric:
         bins = np.quantile(point[is_open], np.arange(1, BINS) / BINS).searchsorted(point)
+    else:
+        bins = point.astype(np.int64)
     key = bins * len(data.classes) + items["label"][item]
     known = np.bincount(key, weight * ~is_open)[key] + PRIOR * np.bincount(bins, weight)[bins] / weight.sum()
     fields = {"item": item, "event": event, "point": point, "key": key, "weight": weight, "known": known}
@@ -78,10 +80,8 @@ def unmixed(data: TrainingSet) -> TrainingSet:
     parts = [_claims(data, items, is_mixed, column) for column in columns]
     claims = pd.DataFrame({name: np.concatenate([part[name] for part in parts]) for name in parts[0]})
     claims = claims.assign(mass=_dealt(claims)).query("mass > 0")
-    owner, spread = (
-        claims.groupby(["column", "item"]).ngroup().to_numpy().astype(np.int64),
-        cells.spread[items["event"]],
-    )
+    owner = claims.groupby(["column", "item"]).ngroup().to_numpy().astype(np.int64)
+    spread = cells.spread[items["event"]]
     spread[claims["item"], claims["column"]] = len(cells.start) - 1 + owner
     dealt = make_pool(owner, claims["point"].to_numpy(), claims["mass"].to_numpy(), forms(owner.max() + 1))
     pool = join_pools([Pool(*cells[2:], forms(len(cells.start) - 1)), dealt])
