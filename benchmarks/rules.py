@@ -129,13 +129,14 @@ def room(training: pd.DataFrame, test: pd.DataFrame, count: int) -> Iterator[Row
     """The rise in the error outside a rule, against `crisp()` without it, when the leaves are fewer or more."""
     rng, X = np.random.default_rng(len(training)), training.drop(columns="class")
     rows, cases = Events.from_frame(training, "class"), Events.from_frame(test, "class")
+    plain = UChooClassifier.crisp().fit(rows)
     for _ in range(count):
         cells = random_rule(X, rng)
         covered, others = covers(cells, training), cases[~covers(cells, test)]
         rule = sheet([cells | {"class": rng.choice(rows.classes), "weight": 10 * covered.sum()}], rows)
         models = {"7, for the other rows alone": UChooClassifier.crisp(7).fit(rows[~covered])}
         models |= {f"{most}, with the rule": UChooClassifier.crisp(most).fit(rows, rules=rule) for most in (8, 12, 16)}
-        before = UChooClassifier.crisp().fit(rows).score(others)
+        before = plain.score(others)
         yield {name: 100 * (before - model.score(others)) for name, model in models.items()}
 
 

@@ -11,11 +11,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .cells import POINTS, CellError, Kind, Note, family, to_number
-from .masses import UNSEEN, Attribute, Floats, Ints, Longs, Mask
+from .masses import UNSEEN, Attribute, Floats, Ints, Longs, Mask, Masses
 
 # %% auto #0
-__all__ = ['NO_POOL', 'Pool', 'forms', 'make_pool', 'counting', 'pick', 'join_pools', 'Column', 'trim', 'codes_of', 'recode',
-           'sort_outcomes', 'rows_with', 'refuse_outcomes']
+__all__ = ['NO_POOL', 'Pool', 'forms', 'make_pool', 'counting', 'pick', 'pool_of', 'join_pools', 'Column', 'trim', 'codes_of',
+           'recode', 'sort_outcomes', 'rows_with', 'refuse_outcomes']
 
 # %% ../../nbs/01_data/03_columns.ipynb #9eeda34f
 class Pool(NamedTuple):
@@ -76,6 +76,11 @@ def pick(pool: Pool, chosen: Any) -> Pool:
     return Pool(np.append(0, np.cumsum(sizes)), pool.point[points], pool.mass[points], pool.form[chosen])
 
 
+def pool_of(cells: Masses) -> Pool:
+    "The distributions of `cells`, which are all plain shares."
+    return Pool(cells.start, cells.point, cells.mass, forms(len(cells.start) - 1))
+
+
 def join_pools(pools: Sequence[Pool]) -> Pool:
     "The distributions of all the pools, in order."
     start = np.cumsum(np.concatenate([[0], *(pool.sizes for pool in pools)]))
@@ -109,9 +114,8 @@ class Column(NamedTuple):
 
     @property
     def missing(self) -> Mask:
-        return np.isnan(self.values) & (
-            True if self.spread is None else np.isin(self.kinds, [-1, Kind.UNASKED, Kind.MISSING])
-        )
+        is_blank = self.spread is None or np.isin(self.kinds, [-1, Kind.UNASKED, Kind.MISSING])
+        return np.isnan(self.values) & is_blank
 
     def noted(self, note: Note) -> Mask:
         "Which cells have this note."

@@ -181,9 +181,7 @@ def _classes(label: Column, counted: Mask, y: Any) -> tuple[NDArray[Any], Masses
 # %% ../../nbs/01_data/12_encoding.ipynb #98c008ab
 def tallied(columns: Iterable[Column]) -> Mask | None:
     "Which events have a tally among their cells, if any has."
-    marks = [
-        column.noted(Note.TALLY) for column in columns if column.spread is not None and Note.TALLY in column.pool.notes
-    ]
+    marks = [column.noted(Note.TALLY) for column in columns if Note.TALLY in column.pool.notes]
     return np.any(marks, axis=0) if marks else None
 
 

@@ -13,12 +13,12 @@ from typing import Any
 import numpy as np
 
 from .cells import Kind, refuse, to_dates, to_seconds
-from .columns import Column, Pool, codes_of, counting, forms, join_pools, make_pool, pick, trim
+from .columns import Column, codes_of, counting, join_pools, make_pool, pick, pool_of, trim
 from .kinds import conform
-from .masses import Attribute, Floats, Longs, Masses
+from .masses import Attribute, Floats, Masses
 
 # %% auto #0
-__all__ = ['describe', 'describe_training', 'resolve', 'share_matrix', 'stack', 'unstack', 'entries']
+__all__ = ['describe', 'describe_training', 'resolve', 'share_matrix', 'stack', 'unstack']
 
 # %% ../../nbs/01_data/06_resolving.ipynb #f0deca76
 def _ends(form: Floats, attribute: Attribute) -> tuple[Floats, Floats]:
@@ -112,19 +112,9 @@ def stack(columns: Sequence[Column], size: int) -> Masses:
 
 def unstack(schema: Sequence[Attribute], cells: Masses) -> list[Column]:
     "The columns of `cells`, which declare the outcomes and ranges of `schema`."
-    pool, columns = Pool(cells.start, cells.point, cells.mass, forms(len(cells.start) - 1)), []
+    pool, columns = pool_of(cells), []
     for j, attribute in enumerate(schema):
         spread = cells.spread[:, j].astype(np.int32) if cells.spread.size else None
         values = np.array(cells.values[:, j], np.float64)
         columns.append(trim(Column(attribute, values, spread, pool, len(attribute.outcomes or ()))))
     return columns
-
-# %% ../../nbs/01_data/06_resolving.ipynb #d9906586
-def entries(cells: Masses, column: int, rows: Longs) -> tuple[Longs, Floats, Floats]:
-    "For each point in the cells of these `rows`: which of the rows it belongs to, its value, and its mass."
-    values, spread = cells.values[rows, column], cells.spread[rows, column] if cells.spread.size else np.empty(0, int)
-    plain, owners = np.flatnonzero(~np.isnan(values)), np.flatnonzero(spread >= 0)
-    sizes = np.diff(cells.start)[spread[owners]]
-    at = np.repeat(cells.start[spread[owners]], sizes) + counting(sizes)
-    owners = np.append(plain, np.repeat(owners, sizes))
-    return owners, np.append(values[plain], cells.point[at]), np.append(np.ones(len(plain)), cells.mass[at])

@@ -17,12 +17,14 @@ from ...data.columns import Column, forms, make_pool, trim
 from ...data.encoding import query_cells
 from ...data.events import Events, label_of
 from ...data.masses import UNSEEN, Attribute, Floats, Longs
-from ...data.resolving import entries, share_matrix
+from ...data.resolving import share_matrix
 from ..estimator.fitted import Fitted
 from ..export.conditions import Condition, along_paths
 from .leaf_events import closed_range, weighty_leaves
 from ...tree.descent import descend
 from ...tree.nodes import Tree
+from ...tree.questions import points_of
+from ...tree.routing import flatten
 
 # %% auto #0
 __all__ = ['PULL', 'Entries', 'BINS', 'MOST_SPREAD', 'MOST_DRAWN', 'stand_ins']
@@ -167,8 +169,9 @@ def stand_ins(fitted: Fitted, new: Events, factors: Floats) -> Events:
     near = _witnesses(tree, ends, shares * new.weights[:, None], leaves[which], labels)
     witnesses = _Witnesses(*near, new.weights, (1 + weights.sum() / new.total_weight) ** -0.5)
     paths = [dict(path) for path in along_paths(fitted, leaves[which], lambda *test: test)]
+    flat, every = flatten(cells), np.arange(len(new), dtype=np.uint32)
     columns = (
-        _column(attribute, [path.get(j) for path in paths], entries(cells, j, np.arange(len(new))), witnesses)
+        _column(attribute, [path.get(j) for path in paths], points_of(flat, every, j)[:3], witnesses)
         for j, attribute in enumerate(fitted.schema)
     )
     filled, labels, weights = _bounded(columns, len(fitted.schema), labels, weights)

@@ -8,7 +8,7 @@ from __future__ import annotations
 import numpy as np
 
 from ...data.cells import Kind
-from ...data.columns import Pool, counting, forms, make_pool, pick
+from ...data.columns import Pool, counting, make_pool, pick, pool_of
 from ...data.encoding import TrainingSet
 from ...data.events import Events
 from ...data.masses import Attribute, Floats, Longs
@@ -45,7 +45,7 @@ def _dealt(
 def among_rows(data: TrainingSet, events: Events) -> TrainingSet:
     "The training set of `events`, with the points of its ranges dealt out among the observed values."
     cells, parts = data.cells, []
-    pool = Pool(cells.start, cells.point, cells.mass, forms(len(cells.start) - 1))
+    pool = pool_of(cells)
     untouched = np.ones(len(pool.form), bool)
     for j, column in enumerate(events._columns if cells.spread.size else ()):
         rows = np.flatnonzero((column.kinds > Kind.SHARES) & (cells.spread[:, j] >= 0))

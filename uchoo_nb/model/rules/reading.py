@@ -21,6 +21,7 @@ from ...data.cells import MISSING, Kind, Note, Spread, family, to_number
 from ...data.columns import Column, sort_outcomes
 from ...data.events import Events
 from ...data.frames import class_array, find_name
+from ...data.kinds import has_value
 from ...data.masses import Attribute, Floats
 from ..export.conditions import Condition, condition_text, rule_text
 from ..export.text import name_text
@@ -74,9 +75,8 @@ def is_rule(events: Events) -> NDArray[np.bool_]:
     is_sheet = len(rows) == len(found) and events.weights[is_declared].sum() > events.weights[~is_declared].sum()
     is_declared |= is_range.any(axis=0) & (is_sheet | (_weight_of_equals(events) > 1))
     is_measured = (is_plain & is_numeric).sum(axis=0) >= (is_free | is_range).sum(axis=0).clip(2)
-    is_counted = ((kinds == Kind.SHARES) & is_numeric & ~is_open) | [
-        column.noted(Note.TALLY) for column in events._columns
-    ]
+    is_tally = np.array([column.noted(Note.TALLY) for column in events._columns])
+    is_counted = is_tally | ((kinds == Kind.SHARES) & is_numeric & ~is_open)
     found[rows] |= is_declared & ~is_measured & ~is_counted.any(axis=0)
     return np.asarray(found)
 
@@ -192,9 +192,7 @@ def _stated_cells(events: Events) -> list[dict[str, Any]]:
     frame, stated = events.to_frame(weight=None), [dict[str, Any]() for _ in range(len(events))]
     for column in events._columns:
         cells = frame[column.name].tolist()
-        for row in np.flatnonzero(
-            (~column.missing & (column.kinds != Kind.ANY)) | column.noted(Note.OR_MISSING)
-        ).tolist():
+        for row in np.flatnonzero(has_value(column) | column.noted(Note.OR_MISSING)).tolist():
             stated[row][column.name] = cells[row]
     return stated
 

@@ -10,8 +10,9 @@ from scipy import sparse
 
 from ...data.encoding import TrainingSet
 from ...data.masses import Floats
-from ...data.resolving import entries
 from ...tree.nodes import Records
+from ...tree.questions import Points, points_of
+from ...tree.routing import flatten
 
 # %% auto #0
 __all__ = ['COORDINATES', 'places_of']
@@ -23,9 +24,9 @@ def _information(table: Floats) -> float:
     return float(max(0, table[table > 0] @ np.log(table[table > 0] / expected[table > 0]) / table.sum()))
 
 
-def _features(data: TrainingSet, items: Records, column: int) -> tuple[sparse.csr_array, float]:
+def _features(data: TrainingSet, items: Records, column: int, points: Points) -> tuple[sparse.csr_array, float]:
     "Each item's coordinates in one attribute, and what the attribute tells of the class."
-    (item, point, mass), every = entries(data.cells, column, items["event"]), np.arange(len(items))
+    (item, point, mass, _), every = points, np.arange(len(items))
     gap, bins = np.maximum(1 - np.bincount(item, mass, len(items)), 0), np.unique(point, return_inverse=True)[1]
     axis, length = bins, mass
     if data.schema[column].is_numeric and len(item):
@@ -44,7 +45,9 @@ COORDINATES = 30_000_000
 
 def places_of(data: TrainingSet, items: Records) -> Floats:
     "Each item's place on the map."
-    features, told = zip(*(_features(data, items, column) for column in range(len(data.schema))), strict=True)
+    flat, columns = flatten(data.cells), range(len(data.schema))
+    blocks = (_features(data, items, column, points_of(flat, items["event"], column)) for column in columns)
+    features, told = zip(*blocks, strict=True)
     widths = np.cumsum([block.shape[1] for block in features])
     dimensions = min(widths[-1], np.clip(COORDINATES // max(len(items), widths[-1]), 32, 128))
     turned = np.linalg.qr(np.random.default_rng(0).standard_normal((widths[-1], dimensions), np.float32))[0]

@@ -20,7 +20,6 @@ from ...data.encoding import TrainingSet, as_events, training_set
 from ...data.events import Events
 from ...data.frames import Names
 from ...data.masses import Attribute, Floats, Longs, Mask
-from ...data.resolving import entries
 from ...metrics.intervals import WeightKind
 from ..estimator.decisions import Labels, Rows
 from ..estimator.weights import as_counts
@@ -29,6 +28,8 @@ from .grouping import groups_of
 from .tallies import unmixed
 from ...tree.limits import TOLERANCE
 from ...tree.problem import make_items
+from ...tree.questions import Points, points_of
+from ...tree.routing import flatten
 
 # %% auto #0
 __all__ = ['QUANTILES', 'MOST_OUTCOMES', 'summarize']
@@ -81,21 +82,31 @@ def _as_tallies(columns: list[Column]) -> tuple[Column, ...]:
 MOST_OUTCOMES = 100
 
 
+def _without_names(
+    attribute: Attribute, points: Points, weights: Floats, min_weight: float
+) -> tuple[Attribute, Points]:
+    "The attribute and its points, less the light outcomes if there are many. `weights` are those of the items."
+    if len(attribute.positions) <= MOST_OUTCOMES:
+        return attribute, points
+    codes = points.value.astype(np.int64)
+    is_common = np.bincount(codes, points.mass * weights[points.item], len(attribute.positions)) >= min_weight
+    kept, outcomes = is_common[codes], tuple(np.array(attribute.outcomes, object)[is_common])
+    value = is_common.cumsum(dtype=float)[codes[kept]] - 1
+    return replace(attribute, outcomes=outcomes), points._replace(
+        item=points.item[kept], value=value, mass=points.mass[kept]
+    )
+
+# %% ../../../nbs/05_model/6_summaries/03_summary.ipynb #75a8f82d
 def _summary(data: TrainingSet, min_weight: float) -> Events:
-    items = make_items(data.labels, data.weights)
+    items, flat = make_items(data.labels, data.weights), flatten(data.cells)
     groups = groups_of(data, items, min_weight)
     totals, columns = np.bincount(groups, items["weight"]).astype(float), []
     classes = Attribute(data.target, tuple(data.classes.tolist()))
     label = trim(_column(classes, groups, items["label"].astype(float), items["weight"], len(totals), False))
     for j, attribute in enumerate(data.schema):
-        item, point, mass = entries(data.cells, j, items["event"])
+        points = points_of(flat, items["event"], j)
+        attribute, (item, point, mass, _) = _without_names(attribute, points, items["weight"], min_weight)
         weight = mass * items["weight"][item]
-        if len(attribute.positions) > MOST_OUTCOMES:
-            codes = point.astype(np.int64)
-            is_common = np.bincount(codes, weight, len(attribute.positions)) >= min_weight
-            attribute = replace(attribute, outcomes=tuple(np.array(attribute.outcomes, object)[is_common]))
-            kept = is_common[codes]
-            item, point, weight = item[kept], is_common.cumsum(dtype=float)[codes[kept]] - 1, weight[kept]
         gaps = totals - np.bincount(groups[item], weight, len(totals))
         if j not in data.unasked and (gaps > TOLERANCE * totals).any():
             kept = ~_rounded(gaps, totals, codes_of(label.values))[groups[item]]

@@ -8,12 +8,13 @@ from __future__ import annotations
 import numpy as np
 import pandas as pd
 
-from ...data.columns import Pool, forms, join_pools, make_pool
+from ...data.columns import forms, join_pools, make_pool, pool_of
 from ...data.encoding import TrainingSet
 from ...data.masses import Floats, Mask, Masses
-from ...data.resolving import entries
 from ...tree.nodes import Records
 from ...tree.problem import make_items
+from ...tree.questions import points_of
+from ...tree.routing import Cells, flatten
 
 # %% auto #0
 __all__ = ['LEAST', 'PRIOR', 'BINS', 'ROUNDS', 'luck_of', 'unmixed']
@@ -34,9 +35,9 @@ def luck_of(data: TrainingSet) -> float:
 PRIOR, BINS = 0.3, 6
 
 
-def _claims(data: TrainingSet, items: Records, is_mixed: Mask, column: int) -> dict[str, Floats]:
+def _claims(data: TrainingSet, flat: Cells, items: Records, is_mixed: Mask, column: int) -> dict[str, Floats]:
     "A record for each value of each mixed item's tally, with the weight that its class has there elsewhere."
-    item, point, mass = entries(data.cells, column, items["event"])
+    item, point, mass, _ = points_of(flat, items["event"], column)
     event, weight = items["event"][item], mass * items["weight"][item]
     is_open = is_mixed[event] & (data.cells.spread[event, column] >= 0)
     if data.schema[column].is_numeric:
@@ -75,16 +76,16 @@ def unmixed(data: TrainingSet) -> TrainingSet:
         return data
     if not (is_mixed := data.tallied & (labels.spread[:, 0] >= 0) & (cells.spread >= 0).any(axis=1)).any():
         return data
-    items = make_items(labels, data.weights)
+    items, flat = make_items(labels, data.weights), flatten(cells)
     columns = np.flatnonzero((cells.spread[is_mixed] >= 0).any(axis=0)).tolist()
-    parts = [_claims(data, items, is_mixed, column) for column in columns]
+    parts = [_claims(data, flat, items, is_mixed, column) for column in columns]
     claims = pd.DataFrame({name: np.concatenate([part[name] for part in parts]) for name in parts[0]})
     claims = claims.assign(mass=_dealt(claims)).query("mass > 0")
     owner = claims.groupby(["column", "item"]).ngroup().to_numpy().astype(np.int64)
     spread = cells.spread[items["event"]]
     spread[claims["item"], claims["column"]] = len(cells.start) - 1 + owner
     dealt = make_pool(owner, claims["point"].to_numpy(), claims["mass"].to_numpy(), forms(owner.max() + 1))
-    pool = join_pools([Pool(*cells[2:], forms(len(cells.start) - 1)), dealt])
+    pool = join_pools([pool_of(cells), dealt])
     return data._replace(
         cells=Masses(cells.values[items["event"]], spread, *pool[:3]),
         labels=Masses.plain(items["label"][:, None].astype(float)),
